@@ -1,0 +1,11 @@
+from .corpus import Corpus as Corpus
+from .corpus import Recording as Recording
+from .datasets import load_corpus as load_corpus
+from .emotion import delay_sweep as delay_sweep
+from .evaluation import cross_predict as cross_predict
+from .features import spectral_centroids as spectral_centroids
+from .features import vtc_eigenspectra as vtc_eigenspectra
+from .metrics import ccc as ccc
+from .rvm import RVMClassifier as RVMClassifier
+from .rvm import RVMRegressor as RVMRegressor
+from .rvm import StaircaseRegressor as StaircaseRegressor

@@ -1,0 +1,123 @@
+"""A disk cache of arrays, keyed by the content of the inputs and the code that reads them."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import inspect
+import json
+import os
+import shutil
+from collections.abc import Callable
+from importlib import metadata
+from pathlib import Path
+from typing import ParamSpec
+
+import joblib
+import numpy as np
+import platformdirs
+import xxhash
+from filelock import FileLock
+
+Arrays = dict[str, np.ndarray]
+P = ParamSpec("P")
+
+_MAP_FROM_BYTES = 1 << 22  # smaller arrays are read whole: each map holds a file open
+
+
+def cache_dir() -> Path:
+    """Return the cache folder: ``AFFECTLIB_CACHE``, or else the user's cache directory."""
+    folder = Path(os.environ.get("AFFECTLIB_CACHE") or platformdirs.user_cache_dir("affectlib"))
+    if not folder.is_dir():
+        # Entries derive from licensed corpora: keep them private, and out of any repository.
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def cached(*packages: str) -> Callable[[Callable[P, Arrays]], Callable[P, Arrays]]:
+    """Cache a function that returns named arrays. Large arrays come back memory-mapped.
+
+    An entry's key covers the arguments (a ``Path`` counts by its content), the source of every
+    module beside the function's own, and the versions of ``packages``. Entries are checksummed
+    and computed again if damaged. Processes that share the cache wait for each other.
+    """
+
+    def decorate(compute: Callable[P, Arrays]) -> Callable[P, Arrays]:
+        signature = inspect.signature(compute)
+        code_folder = Path(inspect.getfile(compute)).parent
+
+        @functools.wraps(compute)
+        def load_or_compute(*args: P.args, **kwargs: P.kwargs) -> Arrays:
+            call = signature.bind(*args, **kwargs)
+            call.apply_defaults()
+            inputs = [_content_key(value) for value in call.arguments.values()]
+            key = joblib.hash([compute.__module__, _code_key(code_folder, packages), inputs])
+            entry = _function_folder(compute.__name__) / key
+            with FileLock(f"{entry}.lock"):
+                if (arrays := _load(entry)) is None:
+                    _store(entry, compute(*args, **kwargs))
+                    arrays = _load(entry)
+            if arrays is None:
+                raise OSError(f"{entry}: the cache entry could not be read back")
+            return arrays
+
+        return load_or_compute
+
+    return decorate
+
+
+def _function_folder(name: str) -> Path:
+    folder = cache_dir() / "arrays" / name.strip("_")
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (ignore := folder.parent / ".gitignore").exists():
+        ignore.write_text("*\n")
+    return folder
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+
+
+def _content_key(value: object) -> str:
+    if isinstance(value, Path):
+        return _checksum(value)
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        content = xxhash.xxh3_128_hexdigest(np.ascontiguousarray(value).data)
+        return f"{value.dtype}{value.shape}{content}"
+    return joblib.hash(value)
+
+
+@functools.cache
+def _code_key(folder: Path, packages: tuple[str, ...]) -> tuple[str, ...]:
+    sources = (_checksum(path) for path in sorted(folder.glob("*.py")))
+    return (*sources, *(metadata.version(package) for package in packages))
+
+
+def _store(entry: Path, arrays: Arrays) -> None:
+    shutil.rmtree(entry, ignore_errors=True)
+    entry.mkdir(exist_ok=True)
+    index = []
+    for position, (name, array) in enumerate(arrays.items()):
+        path = entry / f"{position}.npy"
+        np.save(path, array, allow_pickle=False)
+        index.append([name, _checksum(path)])
+    # The index is written last, so an interrupted entry is simply absent.
+    (entry / "index.json").write_text(json.dumps([index, joblib.hash(json.dumps(index))]))
+
+
+def _load(entry: Path) -> Arrays | None:
+    arrays = {}
+    try:
+        index, index_checksum = json.loads((entry / "index.json").read_text())
+        if joblib.hash(json.dumps(index)) != index_checksum:
+            return None
+        for position, (name, checksum) in enumerate(index):
+            path = entry / f"{position}.npy"
+            if _checksum(path) != checksum:
+                return None
+            large = path.stat().st_size >= _MAP_FROM_BYTES
+            arrays[name] = np.load(path, mmap_mode="r" if large else None)
+    except (OSError, ValueError, TypeError):
+        return None
+    return arrays
