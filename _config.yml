@@ -1,0 +1,36 @@
+title: affectlib
+author: The affectlib developers
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [_build, .venv, "notebooks/*.py", ".*"]
+
+# `affectlib build` executes the notebooks with papermill before they are rendered.
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, substitution]
+
+bibtex_bibfiles: [book/references.bib]
+
+sphinx:
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
+  local_extensions:
+    companion: book/_ext
+  config:
+    language: en
+    bibtex_reference_style: author_year
+    myst_heading_anchors: 3
+    html_static_path: [book/_static]
+    html_css_files: [book.css, affectlib.css]
+    html_js_files: [slider.js]
+    mathjax_path: mathjax/tex-svg-full.js
+    html_theme_options:
+      navbar_persistent: []  # or there are two search boxes
+      search_bar_text: Search this book
+      home_page_in_toc: true
+    autodoc_typehints: none  # the docstrings give types, with shapes and units
+    autodoc_member_order: bysource
+    napoleon_use_param: false  # or "ndarray of shape (...)" is read as a broken link
+    napoleon_use_rtype: false
+    napoleon_use_ivar: true

@@ -1,0 +1,3 @@
+from .errors import BuildError
+
+__all__ = ["BuildError"]

@@ -1,0 +1,15 @@
+"""What can stop a build."""
+
+
+class BuildError(RuntimeError):
+    """The book cannot be built. The message is short, and meant for the user."""
+
+
+class ChapterError(BuildError):
+    """A notebook failed. ``kind`` is the exception's name, and ``details`` its traceback."""
+
+    def __init__(self, chapter: str, kind: str, cause: str, details: str = "") -> None:
+        super().__init__(f"chapter {chapter} failed: {kind}: {cause}")
+        self.chapter = chapter
+        self.kind = kind
+        self.details = details

@@ -1,0 +1,111 @@
+"""Execute chapters with papermill, side by side, in this interpreter's kernel."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+
+from affectlib.build.chapters import KERNELSPEC, Chapter, tidy
+from affectlib.build.errors import BuildError, ChapterError
+
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class Runner:
+    """Runs ``workers`` chapters at a time in ``folder``. With several, each has one BLAS thread."""
+
+    def __init__(self, folder: Path, workers: int) -> None:
+        self.folder = folder
+        self.workers = workers
+        self._stopping = threading.Event()
+        self._kernels: list[AsyncKernelManager] = []
+
+    def for_each(self, chapters: list[Chapter], work: Callable[[Chapter], None]) -> None:
+        """Call ``work`` on the slow chapters, the rest, then the ledger. An error stops all."""
+        ledgers = [each for each in chapters if each.is_ledger]
+        others = [each for each in chapters if not each.is_ledger]
+        others.sort(key=lambda each: (not each.is_slow, not each.uses_open_data))
+        with ThreadPoolExecutor(self.workers) as pool:
+            try:
+                for group in (others, ledgers):
+                    for future in as_completed([pool.submit(work, each) for each in group]):
+                        future.result()
+            except BaseException:
+                pool.shutdown(wait=False, cancel_futures=True)
+                self._stop()
+                raise
+
+    def execute(self, chapter: Chapter, options: Mapping[str, Any] | None = None) -> NotebookNode:
+        """Return the chapter executed with these ``options``, or raise ``ChapterError``."""
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as ipython_profile:
+            try:
+                executed = papermill.execute_notebook(
+                    nbformat.from_dict(chapter.source),
+                    None,
+                    parameters={"options": dict(options)} if options else None,
+                    kernel_name=KERNELSPEC["name"],
+                    kernel_manager_class=self._kernel_class(ipython_profile),
+                    progress_bar=False,
+                    start_timeout=300,
+                    coalesce_streams=True,
+                    on_cell_start=self._check_running,
+                )
+            except papermill.PapermillExecutionError as error:
+                details = _COLOUR_CODES.sub("", "\n".join(error.traceback))
+                cause = error.evalue.strip().partition("\n")[0]
+                raise ChapterError(chapter.name, error.ename, cause, details) from error
+            except DeadKernelError as error:
+                cause = "Python stopped abruptly, as it does when memory runs out"
+                raise ChapterError(chapter.name, "DeadKernelError", cause) from error
+        return tidy(executed)
+
+    def _kernel_class(self, ipython_profile: str) -> type[AsyncKernelManager]:
+        # The user's start-up scripts and plotting back end would change or hide outputs.
+        environment = {**os.environ, "IPYTHONDIR": ipython_profile}
+        environment.pop("MPLBACKEND", None)
+        if self.workers > 1:
+            environment.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+        folder, kernels = self.folder, self._kernels
+
+        class OwnKernel(AsyncKernelManager):
+            def __init__(self, **settings: Any) -> None:
+                # With no folders to search, "python3" can only mean the running interpreter.
+                super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **settings)
+                kernels.append(self)
+
+            async def start_kernel(self, **launch: Any) -> None:
+                quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+                await super().start_kernel(**launch, **quiet, cwd=str(folder), env=environment)
+
+        return OwnKernel
+
+    def _check_running(self, **_: object) -> None:
+        if self._stopping.is_set():
+            raise BuildError("stopped")
+
+    def _stop(self) -> None:
+        self._stopping.set()
+        for kernel in self._kernels:
+            if kernel.has_kernel and kernel.ready.done():
+                run_sync(kernel.interrupt_kernel)()

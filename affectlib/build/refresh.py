@@ -1,0 +1,58 @@
+"""For authors: execute chapters' scripts, and store the outputs in their notebooks."""
+
+import argparse
+import sys
+import time
+
+from affectlib.build.chapters import KERNELSPEC, Chapter, find_chapters, select, write_notebook
+from affectlib.build.errors import BuildError, ChapterError
+from affectlib.build.execute import Runner
+
+_HEADER = "".join(
+    f"# {line}\n"
+    for line in (
+        "---",
+        "jupyter:",
+        "  kernelspec:",
+        *(f"    {key}: {value}" for key, value in KERNELSPEC.items()),
+        "---",
+    )
+)
+
+
+def refresh(chapters: list[Chapter]) -> list[ChapterError]:
+    """Rewrite each chapter's notebook from its script, two at a time. Return the failures."""
+    runner = Runner(chapters[0].script.parent, workers=2)
+    failures = []
+
+    def store(chapter: Chapter) -> None:
+        start = time.monotonic()
+        try:
+            write_notebook(runner.execute(chapter), chapter.stored)
+        except ChapterError as error:
+            failures.append(error)
+            print(error.details, error, sep="\n", file=sys.stderr)
+        else:
+            print(f"{chapter.name}: {time.monotonic() - start:.0f} s", flush=True)
+
+    for chapter in chapters:
+        script = chapter.script.read_text(encoding="utf-8")
+        if not script.startswith("# ---"):
+            chapter.script.write_text(f"{_HEADER}\n{script}", encoding="utf-8", newline="\n")
+    runner.for_each(chapters, store)
+    return failures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m affectlib.build.refresh", description=__doc__)
+    parser.add_argument("chapters", nargs="*", help="numbers or names (default: all)")
+    names = parser.parse_args().chapters
+    try:
+        failures = refresh(select(find_chapters(), names) if names else find_chapters())
+    except BuildError as error:
+        sys.exit(str(error))
+    sys.exit(1 if failures else 0)
+
+
+if __name__ == "__main__":
+    main()
