@@ -1,0 +1,6 @@
+"""The emotion simulator: corpora in which the truth is known, because it was planted."""
+
+from affectlib.datasets.simulation.effects import EmotionEffects
+from affectlib.datasets.simulation.emotion import simulate_folder, simulate_recola
+
+__all__ = ["EmotionEffects", "simulate_folder", "simulate_recola"]
