@@ -1,6 +1,31 @@
 """Readers for licensed and users' own corpora, the open data, and the simulators."""
 
 from affectlib.datasets.gold import gold_standard
+from affectlib.datasets.open_data import (
+    FORREST_COLUMNS,
+    OPEN_DATA,
+    OpenDataUnavailableError,
+    Utterance,
+    fetch,
+    load_emodb,
+    load_forrest,
+    load_green,
+    time_blocks,
+)
 from affectlib.datasets.simulation import EmotionEffects, simulate_folder, simulate_recola
 
-__all__ = ["EmotionEffects", "gold_standard", "simulate_folder", "simulate_recola"]
+__all__ = [
+    "FORREST_COLUMNS",
+    "OPEN_DATA",
+    "EmotionEffects",
+    "OpenDataUnavailableError",
+    "Utterance",
+    "fetch",
+    "gold_standard",
+    "load_emodb",
+    "load_forrest",
+    "load_green",
+    "simulate_folder",
+    "simulate_recola",
+    "time_blocks",
+]
