@@ -1,0 +1,41 @@
+"""Depression classification after Huang et al. (2016). For research and teaching, not screening."""
+
+from affectlib.depression.extraction import Egemaps, Face, Features, Joined, Speech, Vtc, extract
+from affectlib.depression.systems import (
+    LogisticFusion,
+    RegressionSystem,
+    Search,
+    VotingSystem,
+    evaluate,
+    score,
+)
+from affectlib.depression.voting import (
+    MeanThreshold,
+    WindowVote,
+    linear_svm,
+    linear_svr,
+    vtc_classifier,
+)
+from affectlib.depression.windows import vtc_windows
+
+__all__ = [
+    "Egemaps",
+    "Face",
+    "Features",
+    "Joined",
+    "LogisticFusion",
+    "MeanThreshold",
+    "RegressionSystem",
+    "Search",
+    "Speech",
+    "VotingSystem",
+    "Vtc",
+    "WindowVote",
+    "evaluate",
+    "extract",
+    "linear_svm",
+    "linear_svr",
+    "score",
+    "vtc_classifier",
+    "vtc_windows",
+]

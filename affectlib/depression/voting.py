@@ -1,0 +1,131 @@
+"""One decision for each sequence of rows, from a model that sees a row at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
+from sklearn.decomposition import PCA
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC, LinearSVR
+from sklearn.utils.validation import check_is_fitted
+
+from affectlib.errors import MissingInputError
+
+#: One array of shape (n_rows, n_columns) for each interview or utterance. It may have no rows.
+Sequences = Sequence[np.ndarray]
+
+_TOLERANCE = 1e-8  # tight enough that decisions do not depend on the BLAS
+
+
+def linear_svm(C: float = 1.0) -> Pipeline:
+    """Return z-scoring and a linear SVM that weighs both classes equally."""
+    svm = LinearSVC(C=C, class_weight="balanced", dual=False, tol=_TOLERANCE)
+    return Pipeline([("scale", StandardScaler()), ("svm", svm)])
+
+
+def linear_svr(C: float = 1.0) -> Pipeline:
+    """Return z-scoring and a linear SVR, solved in the primal with the squared loss."""
+    loss = "squared_epsilon_insensitive"
+    svr = LinearSVR(C=C, epsilon=0.1, loss=loss, dual=False, tol=_TOLERANCE)
+    return Pipeline([("scale", StandardScaler()), ("svr", svr)])
+
+
+def vtc_classifier(n_components: int = 5, C: float = 1.0) -> Pipeline:
+    """Return z-scoring, PCA and a linear SVM, for rows of VTC eigenspectra."""
+    pca = PCA(n_components, svd_solver="arpack", random_state=0)
+    return make_pipeline(StandardScaler(), pca, linear_svm(C))
+
+
+class WindowVote(BaseEstimator):
+    """Classify every row (a window or a frame), then take each sequence's majority.
+
+    A tie is negative. A sequence without rows counts as a tie.
+
+    Parameters
+    ----------
+    classifier : scikit-learn classifier
+    threshold : float
+        A sequence is positive when more than this share of its rows is.
+    """
+
+    def __init__(self, classifier: BaseEstimator, threshold: float = 0.5) -> None:
+        self.classifier = classifier
+        self.threshold = threshold
+
+    def fit(self, sequences: Sequences, labels: ArrayLike) -> Self:
+        """Give each row its sequence's binary label, and fit the classifier."""
+        rows, targets = _labelled_rows(sequences, np.asarray(labels, dtype=bool))
+        if targets.all() or not targets.any():
+            raise MissingInputError("training data of both classes")
+        self.classifier_ = clone(self.classifier).fit(rows, targets)
+        return self
+
+    def predict_score(self, sequences: Sequences) -> np.ndarray:
+        """Return the share of positive rows, shape (n_sequences,)."""
+        check_is_fitted(self)
+        return _mean_outputs(self.classifier_.predict, sequences, if_empty=0.5)
+
+    def predict(self, sequences: Sequences) -> np.ndarray:
+        """Return the decisions, shape (n_sequences,)."""
+        return self.predict_score(sequences) > self.threshold
+
+
+class MeanThreshold(BaseEstimator):
+    """Regress a score from every row, average over each sequence, then threshold.
+
+    The regressor learns the departure from the mean training score, so a strong penalty pulls
+    predictions to that mean and not to zero. A sequence without rows is given the mean.
+
+    Parameters
+    ----------
+    regressor : scikit-learn regressor
+    threshold : float
+        A sequence is positive when its average is above this.
+    """
+
+    def __init__(self, regressor: BaseEstimator, threshold: float = 7.0) -> None:
+        self.regressor = regressor
+        self.threshold = threshold
+
+    def fit(self, sequences: Sequences, scores: ArrayLike) -> Self:
+        """Give each row its sequence's score, and fit the regressor."""
+        rows, targets = _labelled_rows(sequences, np.asarray(scores, dtype=float))
+        self.mean_ = float(targets.mean())
+        self.regressor_ = clone(self.regressor).fit(rows, targets - self.mean_)
+        return self
+
+    def predict_score(self, sequences: Sequences) -> np.ndarray:
+        """Return the average predicted score, shape (n_sequences,)."""
+        check_is_fitted(self)
+        return self.mean_ + _mean_outputs(self.regressor_.predict, sequences, if_empty=0.0)
+
+    def predict(self, sequences: Sequences) -> np.ndarray:
+        """Return the decisions, shape (n_sequences,)."""
+        return self.predict_score(sequences) > self.threshold
+
+
+def _labelled_rows(sequences: Sequences, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if targets.shape != (len(sequences),):
+        raise ValueError(f"{len(sequences)} sequences, but targets of shape {targets.shape}")
+    lengths = [len(rows) for rows in sequences]
+    if not any(lengths):
+        raise MissingInputError("training data with at least one window or token")
+    rows = np.concatenate([rows for rows in sequences if len(rows)], dtype=float)
+    return rows, np.repeat(targets, lengths)
+
+
+def _mean_outputs(
+    predict: Callable[[np.ndarray], np.ndarray], sequences: Sequences, if_empty: float
+) -> np.ndarray:
+    lengths = np.array([len(rows) for rows in sequences], dtype=int)
+    means = np.full(len(lengths), if_empty)
+    if lengths.any():
+        rows, owners = _labelled_rows(sequences, np.arange(len(lengths)))
+        totals = np.bincount(owners, weights=predict(rows), minlength=len(lengths))
+        np.divide(totals, lengths, out=means, where=lengths > 0)
+    return means

@@ -1,0 +1,154 @@
+"""The data model for depression: interviews whose audio, words and face load on demand."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from affectlib.corpus import GENDERS, PARTITIONS, Source
+from affectlib.errors import DataError, MissingInputError
+
+FACE_SETS = ("facet_emotions", "facet_aus", "landmarks_2d", "landmarks_3d", "gaze", "pose")
+MAX_SCORE = 24
+#: The 2017 release calls an interview depressed from this PHQ-8 score upward.
+CUTOFF_2017 = 10
+LABELS_2017 = f"2017 labels (PHQ-8 of {CUTOFF_2017} or more)"
+
+
+class Turn(NamedTuple):
+    """One phrase of the participant's, from ``start`` to ``stop`` seconds in the audio.
+
+    ``word`` is the word spoken if the phrase is that one word alone, and otherwise empty.
+    """
+
+    start: float
+    stop: float
+    word: str = ""
+
+
+class Media(Protocol):
+    """What was recorded. Hashable and picklable: its state is the key of cached features."""
+
+    def turns(self) -> list[Turn]:
+        """Return the participant's phrases, in time order."""
+
+    def audio(self) -> tuple[np.ndarray, int]:
+        """Return the mono signal and its rate in Hz."""
+
+    def face(self, name: str) -> tuple[np.ndarray, float]:
+        """Return one of ``FACE_SETS`` as (n_tracked_frames, n_channels), and frames a second."""
+
+
+@dataclass(frozen=True)
+class Interview:
+    """One participant's interview. Its ``repr`` leaves out the score and the label.
+
+    Parameters
+    ----------
+    id : str
+    partition : {"train", "dev", "test"}
+    media : Media
+    gender : {"female", "male"}, optional
+    score : int, optional
+        The PHQ-8 total, from 0 to 24.
+    depressed : bool, optional
+        The binary label. The corpus's ``source`` says which version it is.
+    """
+
+    id: str
+    partition: str
+    media: Media = field(repr=False)
+    gender: str | None = field(default=None, repr=False)
+    score: int | None = field(default=None, repr=False)
+    depressed: bool | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.partition not in PARTITIONS:
+            raise DataError(f"interview {self.id}: the partition is not one of {PARTITIONS}")
+        if self.gender not in (None, *GENDERS):
+            raise DataError(f"interview {self.id}: the gender is not one of {GENDERS}")
+        if self.score is not None and not 0 <= self.score <= MAX_SCORE:
+            raise DataError(f"interview {self.id}: the PHQ-8 score is outside 0 to {MAX_SCORE}")
+
+    @property
+    def speaker(self) -> str:
+        """Each participant was interviewed once, so this is the id."""
+        return self.id
+
+
+class Interviews:
+    """A corpus of interviews. Iterate over it, or index it by id.
+
+    Parameters
+    ----------
+    interviews : iterable of Interview
+    source : Source, optional
+    """
+
+    def __init__(self, interviews: Iterable[Interview], source: Source | None = None) -> None:
+        self._by_id: dict[str, Interview] = {}
+        self.source = source or Source()
+        for interview in interviews:
+            if interview.id in self._by_id:
+                raise DataError(f"interview {interview.id} is listed twice")
+            self._by_id[interview.id] = interview
+        if not self._by_id:
+            raise DataError("a corpus needs at least one interview")
+
+    def __iter__(self) -> Iterator[Interview]:
+        return iter(self._by_id.values())
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def __getitem__(self, id: str) -> Interview:
+        return self._by_id[id]
+
+    def __repr__(self) -> str:
+        sizes = Counter(interview.partition for interview in self)
+        counts = ", ".join(f"{sizes[name]} {name}" for name in PARTITIONS if sizes[name])
+        return f"Interviews({self.source.name}, {self.source.kind}: {counts})"
+
+    @property
+    def ids(self) -> list[str]:
+        """The interviews' ids, in order."""
+        return list(self._by_id)
+
+    def labels(self) -> np.ndarray:
+        """Return whether each interview is labelled depressed, shape (n_interviews,)."""
+        return np.array(self._known("depressed", "labels"), dtype=bool)
+
+    def scores(self) -> np.ndarray:
+        """Return each interview's PHQ-8 score, shape (n_interviews,)."""
+        return np.array(self._known("score", "PHQ-8 scores"), dtype=float)
+
+    def _known(self, attribute: str, what: str) -> list[int]:
+        for interview in self:
+            if getattr(interview, attribute) is None:
+                raise MissingInputError(f"{interview.partition} {what}")
+        return [getattr(interview, attribute) for interview in self]
+
+    def where(self, keep: Callable[[Interview], bool], what: str = "interviews") -> Interviews:
+        """Return the interviews that pass ``keep``; if none does, say that ``what`` is needed."""
+        if kept := list(filter(keep, self)):
+            return Interviews(kept, self.source)
+        raise MissingInputError(what)
+
+    def partition(self, *names: str) -> Interviews:
+        """Return the interviews of the named partitions."""
+        return self.where(lambda i: i.partition in names, f"{' or '.join(names)} interviews")
+
+    def of_gender(self, gender: str) -> Interviews:
+        """Return the women's (``"female"``) or the men's (``"male"``) interviews."""
+        return self.where(lambda i: i.gender == gender, f"{gender} participants")
+
+    def with_2017_labels(self) -> Interviews:
+        """Return the corpus relabelled by the 2017 rule, a PHQ-8 score of 10 or more."""
+        relabelled = (
+            replace(i, depressed=None if i.score is None else i.score >= CUTOFF_2017) for i in self
+        )
+        return Interviews(relabelled, replace(self.source, labels=LABELS_2017))
