@@ -1,6 +1,7 @@
 """Readers for licensed and users' own corpora, the open data, and the simulators."""
 
 from affectlib.datasets.gold import gold_standard
+from affectlib.datasets.loading import load_corpus
 from affectlib.datasets.open_data import (
     FORREST_COLUMNS,
     OPEN_DATA,
@@ -12,7 +13,13 @@ from affectlib.datasets.open_data import (
     load_green,
     time_blocks,
 )
-from affectlib.datasets.simulation import EmotionEffects, simulate_folder, simulate_recola
+from affectlib.datasets.predictions import write_predictions
+from affectlib.datasets.simulation import (
+    EmotionEffects,
+    simulate_folder,
+    simulate_recola,
+    write_simulated,
+)
 
 __all__ = [
     "FORREST_COLUMNS",
@@ -22,10 +29,13 @@ __all__ = [
     "Utterance",
     "fetch",
     "gold_standard",
+    "load_corpus",
     "load_emodb",
     "load_forrest",
     "load_green",
     "simulate_folder",
     "simulate_recola",
     "time_blocks",
+    "write_predictions",
+    "write_simulated",
 ]

@@ -2,5 +2,6 @@
 
 from affectlib.datasets.simulation.effects import EmotionEffects
 from affectlib.datasets.simulation.emotion import simulate_folder, simulate_recola
+from affectlib.datasets.simulation.layouts import write_simulated
 
-__all__ = ["EmotionEffects", "simulate_folder", "simulate_recola"]
+__all__ = ["EmotionEffects", "simulate_folder", "simulate_recola", "write_simulated"]

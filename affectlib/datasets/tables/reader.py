@@ -102,25 +102,36 @@ def read_table(
     return pd.DataFrame(values, columns=names, copy=False)
 
 
+def check_size(path: Path) -> None:
+    """Refuse a file that is unreadable or over the size limit, without reading it."""
+    try:
+        with path.open("rb") as file:
+            _check_length(file.seek(0, os.SEEK_END), str(path))
+    except OSError as error:
+        raise DataError(f"{path}: it cannot be read ({error.strerror})") from None
+
+
+def _check_length(n_bytes: int, name: str) -> None:
+    if n_bytes > MAX_BYTES:
+        raise DataError(f"{name}: it is larger than the limit of {MAX_BYTES >> 30} GiB")
+
+
 def _content(
     source: str | os.PathLike[str] | IO[bytes], name: str, encoding: str, errors: str
 ) -> str:
-    too_large = DataError(f"{name}: it is larger than the limit of {MAX_BYTES >> 30} GiB")
+    if isinstance(source, str | os.PathLike):
+        check_size(Path(source))
+        data = Path(source).read_bytes()
+    else:
+        data = source.read(MAX_BYTES + 1)
+        _check_length(len(data), name)
     try:
-        if isinstance(source, str | os.PathLike):
-            if Path(source).stat().st_size > MAX_BYTES:
-                raise too_large
-            data = Path(source).read_bytes()
-        elif len(data := source.read(MAX_BYTES + 1)) > MAX_BYTES:
-            raise too_large
         return data.decode(encoding, errors)
     except UnicodeDecodeError as error:
         raise DataError(
             f"{name}: it is not {error.encoding.upper()} text (byte {error.start}); "
             "save it as 'CSV UTF-8'"
         ) from None
-    except OSError as error:
-        raise DataError(f"{name}: it cannot be read ({error.strerror or error})") from None
 
 
 def _rows(body: str, layout: Header, name: str, *, pad: bool) -> Iterator[tuple[int, list[str]]]:

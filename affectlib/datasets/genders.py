@@ -1,0 +1,57 @@
+"""Small tables that describe recordings, and the table of speakers' genders."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from affectlib.datasets.tables import read_table
+from affectlib.errors import DataError
+
+_SPELLINGS = {
+    **dict.fromkeys(("female", "f", "woman"), "female"),
+    **dict.fromkeys(("male", "m", "man"), "male"),
+    **dict.fromkeys(("", "na", "n/a", "?", "unknown", "other", "non-binary", "diverse")),
+}
+
+
+def read_listing(path: Path, required: Sequence[str]) -> list[dict[str, str]]:
+    """Read a table with one row for each ``id``. Column names come back in lower case."""
+    table = read_table(path, text=True, key=["id"])
+    names = [{"sex": "gender"}.get(name.lower(), name.lower()) for name in table.columns]
+    for name in ("id", *required):
+        if names.count(name) != 1:
+            found = ", ".join(table.columns)
+            raise DataError(f"{path}: it needs one column called {name!r}, but has: {found}")
+    rows = [dict(zip(names, row, strict=True)) for row in table.to_numpy().tolist()]
+    seen = set()
+    for number, row in enumerate(rows, start=1):
+        if not row["id"] or row["id"].lower() in seen:
+            raise DataError(f"{path}: data row {number} has an empty or repeated id, {row['id']!r}")
+        seen.add(row["id"].lower())
+    return rows
+
+
+def parse_gender(row: Mapping[str, str], path: Path) -> str | None:
+    """Return a row's gender as ``"female"``, ``"male"`` or None."""
+    written = row.get("gender", "")
+    if written.lower() not in _SPELLINGS:
+        raise DataError(
+            f"{path}: the gender of {row['id']} is {written!r}. Write 'female' or 'male', or leave "
+            "it empty; corpora disagree on what numbers mean."
+        )
+    return _SPELLINGS[written.lower()]
+
+
+def read_genders(path: Path) -> dict[str, str | None]:
+    """Return the gender of each recording, by its id in lower case."""
+    return {row["id"].lower(): parse_gender(row, path) for row in read_listing(path, ["gender"])}
+
+
+def format_genders(genders: Mapping[str, str | None]) -> str:
+    """Return the text of a genders file. Unknown genders are left for the user to fill in."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([("id", "gender"), *genders.items()])
+    return text.getvalue()

@@ -1,0 +1,80 @@
+"""Load an emotion corpus from a folder, whichever layout it has."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from affectlib.corpus import Corpus
+from affectlib.datasets.assembly import Assembly
+from affectlib.datasets.folder import LISTING, folder_inventory
+from affectlib.datasets.genders import read_genders
+from affectlib.datasets.inventory import MARKER, Inventory, list_files
+from affectlib.datasets.recola import recola_inventory
+from affectlib.errors import DataError
+
+PathLike = str | os.PathLike[str]
+
+
+def load_corpus(path: PathLike, genders: PathLike | None = None) -> Corpus:
+    """Load any RECOLA release, or a plain folder, with everything on the ratings' clock.
+
+    Each table is parsed once; after that, large features are memory-mapped from the cache.
+    The rules that were applied, such as filling gaps, are listed in ``corpus.source.notes``.
+
+    Parameters
+    ----------
+    path : path
+        The corpus's folder.
+    genders : path, optional
+        A CSV file with the columns ``id`` and ``gender``.
+
+    Raises
+    ------
+    DataError
+        If the layout is unknown, or a file is damaged or cannot be aligned.
+    """
+    assembly = Assembly(take_inventory(path, genders))
+    if assembly.corpus is None:
+        first, *others = assembly.problems
+        more = f" (and {len(others)} more faults, which `affectlib check` lists)" if others else ""
+        raise DataError(first + more)
+    return assembly.corpus
+
+
+def take_inventory(path: PathLike, genders: PathLike | None = None) -> Inventory:
+    """Recognise a folder's layout and list its files, without reading features or ratings."""
+    root = Path(path).expanduser()
+    files = list_files(root)
+    inventory = folder_inventory(root, files) or recola_inventory(root, files)
+    if inventory is None:
+        raise DataError(f"{root}: {_why_unknown(files)}")
+    read = [path for recording in inventory.recordings for path in recording.files.values()]
+    marked = (path.parent for path in files if path.name == MARKER)
+    if any(path.is_relative_to(folder) for folder in marked for path in read):
+        name = inventory.source.name if inventory.source.release else "plain folder"
+        inventory.source = replace(inventory.source, name=name, kind="simulated")
+    if genders is not None:
+        _add_genders(inventory, Path(genders).expanduser())
+    return inventory
+
+
+def _add_genders(inventory: Inventory, path: Path) -> None:
+    genders, recordings = read_genders(path), inventory.recordings
+    if not any(r.id.lower() in genders or r.gender for r in recordings):
+        raise DataError(f"{path}: it names none of the recordings, such as {recordings[0].id}")
+    for recording in recordings:
+        recording.gender = genders.get(recording.id.lower()) or recording.gender
+
+
+def _why_unknown(files: list[Path]) -> str:
+    if any(re.match(r"\d{3}_(P\.|TRANSCRIPT)", path.name, re.IGNORECASE) for path in files):
+        return "it holds DAIC interviews, not an emotion corpus; use --depression-corpus"
+    unknown = (
+        "it is not a corpus that affectlib knows. Expected RECOLA's folders (such as "
+        f"features_audio and ratings_gold_standard), DAIC-WOZ, or a {LISTING} for your own corpus."
+    )
+    archives = [path.name for path in files if path.suffix.lower() in (".zip", ".gz", ".7z")]
+    return f"{unknown} Unpack {archives[0]} first." if archives else unknown
