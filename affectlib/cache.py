@@ -8,6 +8,7 @@ import inspect
 import json
 import os
 import shutil
+import sys
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
@@ -38,8 +39,9 @@ def cached(*packages: str) -> Callable[[Callable[P, Arrays]], Callable[P, Arrays
     """Cache a function that returns named arrays. Large arrays come back memory-mapped.
 
     An entry's key covers the arguments (a ``Path`` counts by its content), the source of every
-    module beside the function's own, and the versions of ``packages``. Entries are checksummed
-    and computed again if damaged. Processes that share the cache wait for each other.
+    module beside the function's own, and ``packages``: a distribution counts by its version, and
+    a subpackage such as ``"affectlib.features"`` by its source. Entries are checksummed and
+    computed again if damaged. Processes that share the cache wait for each other.
     """
 
     def decorate(compute: Callable[P, Arrays]) -> Callable[P, Arrays]:
@@ -74,14 +76,15 @@ def _function_folder(name: str) -> Path:
     return folder
 
 
-def _checksum(path: Path) -> str:
+def file_checksum(path: Path) -> str:
+    """Return the XXH3-128 digest of a file's content."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
 
 
 def _content_key(value: object) -> str:
     if isinstance(value, Path):
-        return _checksum(value)
+        return file_checksum(value)
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
         content = xxhash.xxh3_128_hexdigest(np.ascontiguousarray(value).data)
         return f"{value.dtype}{value.shape}{content}"
@@ -90,8 +93,25 @@ def _content_key(value: object) -> str:
 
 @functools.cache
 def _code_key(folder: Path, packages: tuple[str, ...]) -> tuple[str, ...]:
-    sources = (_checksum(path) for path in sorted(folder.glob("*.py")))
-    return (*sources, *(metadata.version(package) for package in packages))
+    sources, versions = sorted(folder.glob("*.py")), []
+    for package in packages:
+        if package.startswith("affectlib."):
+            sources += sorted(Path(__file__).parent.joinpath(*package.split(".")[1:]).rglob("*.py"))
+        else:
+            versions.append(metadata.version(package))
+    return (*map(file_checksum, sources), *versions)
+
+
+@functools.cache
+def _allow_many_maps() -> None:
+    """Each map holds a file open, and a corpus needs more than the 256 that macOS allows."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 4096 if hard == resource.RLIM_INFINITY else min(4096, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _store(entry: Path, arrays: Arrays) -> None:
@@ -101,12 +121,13 @@ def _store(entry: Path, arrays: Arrays) -> None:
     for position, (name, array) in enumerate(arrays.items()):
         path = entry / f"{position}.npy"
         np.save(path, array, allow_pickle=False)
-        index.append([name, _checksum(path)])
+        index.append([name, file_checksum(path)])
     # The index is written last, so an interrupted entry is simply absent.
     (entry / "index.json").write_text(json.dumps([index, joblib.hash(json.dumps(index))]))
 
 
 def _load(entry: Path) -> Arrays | None:
+    _allow_many_maps()
     arrays = {}
     try:
         index, index_checksum = json.loads((entry / "index.json").read_text())
@@ -114,7 +135,7 @@ def _load(entry: Path) -> Arrays | None:
             return None
         for position, (name, checksum) in enumerate(index):
             path = entry / f"{position}.npy"
-            if _checksum(path) != checksum:
+            if file_checksum(path) != checksum:
                 return None
             large = path.stat().st_size >= _MAP_FROM_BYTES
             arrays[name] = np.load(path, mmap_mode="r" if large else None)

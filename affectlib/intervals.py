@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
@@ -76,6 +77,12 @@ def bootstrap(
     n = len(names)
     unit_sums = np.zeros((n, sums.shape[1]))
     np.add.at(unit_sums, unit_of_row, sums)
-    counts = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), size=N_RESAMPLES)
     value = float(statistic(unit_sums.sum(axis=0)))
-    return Score(value, tuple(names.tolist()), statistic(counts @ unit_sums))
+    return Score(value, tuple(names.tolist()), statistic(_draw_counts(n) @ unit_sums))
+
+
+@lru_cache(maxsize=8)
+def _draw_counts(n: int) -> np.ndarray:
+    """How often each of ``n`` units is drawn, shape (N_RESAMPLES, n)."""
+    counts = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), size=N_RESAMPLES)
+    return counts.astype(float)

@@ -72,8 +72,12 @@ class PerGender(BaseEstimator):
 def _by_gender(corpus: Corpus) -> dict[str, Corpus]:
     if any(recording.gender is None for recording in corpus):
         raise MissingInputError("genders")
-    parts = {gender: [r for r in corpus if r.gender == gender] for gender in GENDERS}
-    return {gender: Corpus(part, corpus.source) for gender, part in parts.items() if part}
+    present = {recording.gender for recording in corpus}
+    return {gender: _of_gender(corpus, gender) for gender in GENDERS if gender in present}
+
+
+def _of_gender(corpus: Corpus, gender: str) -> Corpus:
+    return corpus.where(lambda recording: recording.gender == gender)
 
 
 def _spoken_by(corpus: Corpus, speakers: list[str]) -> Corpus:
