@@ -1,0 +1,179 @@
+"""Set a table's record as HTML, plain text or LaTeX."""
+
+from __future__ import annotations
+
+import re
+from html import escape
+from typing import Any, NamedTuple
+
+#: A table or figure as it is stored in a notebook.
+Record = dict[str, Any]
+
+#: Classes that keep MathJax from reading users' text as mathematics.
+NO_MATH = "tex2jax_ignore mathjax_ignore"
+
+_CLASS_SUFFIX = re.compile(r"(.+) \(((?:not )?depressed)\)")
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # After a line break, a bare [ or * would be read as the break's option.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        "\n": " ",
+        "\r": " ",
+        "\N{EN DASH}": "--",
+        "\N{DAGGER}": r"\dag{}",
+    }
+)
+_BLANK = "\N{EN DASH}"
+
+
+class _Box(NamedTuple):
+    text: str
+    small: str = ""
+    role: str = "number"  # or label, text, needs, published: the CSS class
+    span: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.small}".strip()
+
+
+_Lines = list[list[_Box]]
+
+
+def captioned(anchor: str, label: str, caption: str, body: str, kind: str) -> str:
+    """Wrap HTML in a figure element whose caption is plain text."""
+    heading = f"<strong>{escape(label)}.</strong> " if label else ""
+    caption = f"<figcaption>{heading}{escape(caption)}</figcaption>"
+    content = caption + body if kind == "table" else body + caption
+    return (
+        f'<figure class="affectlib-{kind} {NO_MATH}" id="{escape(anchor)}" style="margin:0">'
+        f"{content}</figure>"
+    )
+
+
+def full_caption(record: Record) -> str:
+    """Return the label and the caption as one line."""
+    return ". ".join(filter(None, (record["label"], record["caption"])))
+
+
+def as_html(table: Record) -> str:
+    """Return the table with its caption. It scrolls sideways, with or without the book's CSS."""
+    head, body = _arrange(table)
+    markup = (
+        '<div class="affectlib-scroll" style="overflow-x:auto" tabindex="0" role="group" '
+        f'aria-label="{escape(table["label"] or "Table")}"><table style="table-layout:auto">\n'
+        f"<thead>{_html_lines(head, 'col')}</thead>\n<tbody>{_html_lines(body, 'row')}</tbody>"
+        "</table></div>"
+    )
+    return captioned(table["anchor"], table["label"], table["caption"], markup, "table")
+
+
+def as_text(table: Record) -> str:
+    """Return the table in aligned plain text."""
+    head, body = _arrange(table)
+    lines = [
+        [text for box in line for text in (str(box), *[""] * (box.span - 1))]
+        for line in head + body
+    ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    aligned = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join([full_caption(table), *aligned])
+
+
+def as_latex(table: Record) -> str:
+    """Return a ``table`` environment; it needs the booktabs package."""
+    head, body = _arrange(table)
+    alignment = "".join(
+        ("l" if box.role in ("label", "text") else "r") * box.span for box in (body or head)[0]
+    )
+    return "\n".join(
+        [
+            r"\begin{table}",
+            r"\centering\small",
+            rf"\caption{{{full_caption(table).translate(_LATEX)}}}",
+            rf"\begin{{tabular}}{{{alignment}}}",
+            r"\toprule",
+            *map(_latex_line, head),
+            r"\midrule",
+            *map(_latex_line, body),
+            r"\bottomrule",
+            r"\end{tabular}",
+            "\\end{table}\n",
+        ]
+    )
+
+
+def _arrange(table: Record) -> tuple[_Lines, _Lines]:
+    """Return the lines of the head and the body. The two classes get a line each."""
+    lines: dict[tuple[str, ...], dict[str, Record]] = {}
+    for cell in table["cells"]:
+        split = _CLASS_SUFFIX.fullmatch(cell["column"]) if "paper" in table else None
+        column, *subrow = split.groups() if split else (cell["column"],)
+        lines.setdefault((cell["row"], *subrow), {})[column] = cell
+    first_labels, first_cells = next(iter(lines.items()))
+    parts = table.get("parts", [])
+
+    corner = [_Box(text, role="label") for text in (table["corner"], "Class")[: len(first_labels)]]
+    head = [list(corner)]
+    for column in first_cells:
+        is_text = any(isinstance(cells[column].get("value"), str) for cells in lines.values())
+        head[0].append(_Box(column, role="text" if is_text else "number", span=len(parts) or 1))
+    if parts:
+        below = [_Box(text, small) for text, small in parts]
+        head.append([_Box("", role="label")] * len(corner) + below * len(first_cells))
+
+    body, previous = [], None
+    for (row, *subrow), cells in lines.items():
+        line = [_Box(text, role="label") for text in ("" if row == previous else row, *subrow)]
+        for cell in cells.values():
+            line += _boxes(cell, table)[: len(parts) or 1]
+        body.append(line)
+        previous = row
+    return head, body
+
+
+def _boxes(cell: Record, table: Record) -> list[_Box]:
+    """Return our value, the published one and their difference."""
+    value, digits = cell.get("value"), cell.get("digits", 0)
+    if cell["status"] != "computed":
+        ours = _Box(cell["status"], role="needs")
+    elif isinstance(value, str):
+        ours = _Box(value, role="text")
+    elif value is None:
+        ours = _Box(_BLANK)
+    else:
+        limits = [f"{cell[end]:z.{min(digits, 2)}f}" for end in ("low", "high") if end in cell]
+        ours = _Box(f"{value:z.{digits}f}", f"[{', '.join(limits)}]" if limits else "")
+    difference = _BLANK
+    if "difference" in cell:
+        difference = f"{cell['difference']:+z.{digits}f}{table['mark']}"
+    return [ours, _Box(cell.get("published", ""), role="published"), _Box(difference)]
+
+
+def _html_lines(lines: _Lines, scope: str) -> str:
+    return "\n".join(f"<tr>{''.join(_html_box(b, scope) for b in line)}</tr>" for line in lines)
+
+
+def _html_box(box: _Box, scope: str) -> str:
+    tag = "th" if box.text and (scope == "col" or box.role == "label") else "td"
+    attributes = f' scope="{scope}"' * (tag == "th") + f' colspan="{box.span}"' * (box.span > 1)
+    small = f"<br><small>{escape(box.small)}</small>" if box.small else ""
+    return f'<{tag} class="{box.role}"{attributes}>{escape(box.text)}{small}</{tag}>'
+
+
+def _latex_line(line: list[_Box]) -> str:
+    texts = []
+    for box in line:
+        text = box.text.translate(_LATEX)
+        if box.small:
+            text = rf"\shortstack[r]{{{text}\\\scriptsize {box.small.translate(_LATEX)}}}"
+        texts.append(rf"\multicolumn{{{box.span}}}{{c}}{{{text}}}" if box.span > 1 else text)
+    return " & ".join(texts) + r" \\"

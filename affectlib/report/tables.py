@@ -1,0 +1,329 @@
+"""Tables of results: the papers' own, with the published figures beside ours, and any other."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
+
+from affectlib.corpus import Source
+from affectlib.errors import MissingInputError
+from affectlib.intervals import CONFIDENCE, Score
+from affectlib.report import layout, outputs, papers
+from affectlib.report.records import DIGITS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PROTOCOLS = {
+    "paper": "paper (as the authors did, choices made on dev included)",
+    "held-out": "held-out (nothing is fitted or chosen on the scored labels)",
+}
+
+_Key = str | tuple[str, str]
+
+
+class Table:
+    """A table that is not in the papers. End a cell with it to show it.
+
+    Parameters
+    ----------
+    caption : str
+        Plain text. The data and the protocol are added to it.
+    source : Source or None
+        None for a table that rests on no recordings, such as arithmetic.
+    protocol : {"held-out", "paper"} or None
+        None if nothing is scored, or if the rows differ in protocol and say so.
+    columns : iterable of str, optional
+        Fixes the columns. Otherwise they appear, like the rows, in the order of filling.
+    digits : int
+        Decimals shown. Integers are shown whole.
+    corner : str
+        The heading over the row names.
+
+    Examples
+    --------
+    A cell takes a Score, a number, text, or None for a dash. One left unfilled is an error::
+
+        table["Ridge", "Arousal"] = score
+        table["RVM"] = {"arousal": score, "valence": other}  # letter case does not matter
+        table["VTC"] = classification_scores(...)  # the positive class's measures
+        table["RVM", "Arousal"]  # the Score again; raises MissingInputError if it "needs ..."
+    """
+
+    def __init__(
+        self,
+        caption: str,
+        source: Source | None,
+        protocol: str | None = "held-out",
+        *,
+        columns: Iterable[str] = (),
+        digits: int = DIGITS,
+        corner: str = "",
+    ) -> None:
+        if protocol is not None and protocol not in PROTOCOLS:
+            raise ValueError(f"protocol is {protocol!r}, not one of {tuple(PROTOCOLS)}")
+        self.caption, self.source, self.protocol = caption, source, protocol
+        self.digits, self.corner = digits, corner
+        self.rows: list[str] = []
+        self.columns = list(columns)
+        self._fixed_columns = bool(self.columns)
+        self._values: dict[tuple[str, str], Any] = {}
+        self._needs: dict[tuple[str, str], str] = {}
+
+    def __setitem__(self, key: _Key, value: Any) -> None:
+        row, part = self._split(key)
+        if not isinstance(value, Mapping):
+            named = {part: value}
+        elif ("balanced accuracy", True) in value:
+            named = {f"{part} {name}".strip(): score for name, score in self._measures(value)}
+            if self._fixed_columns:
+                named = {name: score for name, score in named.items() if self._find(name)} or named
+        else:
+            named = {f"{name} {part}".strip(): score for name, score in value.items()}
+        for name, cell in named.items():
+            self._values[row, self._column(name)] = self._checked(cell)
+
+    def __getitem__(self, key: tuple[str, str]) -> Any:
+        row, column = str(key[0]), self._find(str(key[1])) or str(key[1])
+        if (row, column) in self._values:
+            return self._values[row, column]
+        for (needy_row, part), what in reversed(self._needs.items()):
+            if needy_row == row and _words(part) <= _words(column):
+                raise MissingInputError(what)
+        raise KeyError(f"the cell {row!r}, {column!r} is not filled in")
+
+    @contextmanager
+    def attempt(self, *rows: _Key) -> Iterator[None]:
+        """Run a block; if an input is absent, the rows' unfilled cells say "needs ...".
+
+        Parameters
+        ----------
+        *rows : str or (str, str)
+            Rows, or a row with part of a column's name, as in ``("SCF", "Token words")``.
+            By default, all the rows that the table has.
+        """
+        places = [self._split(key) for key in rows]
+        try:
+            yield
+        except MissingInputError as missing:
+            for place in places or [(row, "") for row in self.rows or [self._row("All rows")]]:
+                self._needs[place] = missing.what
+
+    def best(self, column: str) -> str:
+        """Name the row with the highest value, as shown, in a column; the first of a tie."""
+        name = self._find(column) or column
+        values = {row: self._values.get((row, name)) for row in self.rows}
+        scored = {row: round(float(v), self.digits) for row, v in values.items() if v is not None}
+        if not scored and self._needs:
+            raise MissingInputError(next(iter(self._needs.values())))
+        if not scored:
+            raise KeyError(f"the column {column!r} is not filled in")
+        return max(scored, key=scored.__getitem__)
+
+    def _ipython_display_(self) -> None:
+        record = self._record()
+        outputs.show(layout.as_html(record), layout.as_text(record))
+        outputs.record("table", **record)
+
+    def __str__(self) -> str:
+        return layout.as_text(self._record())
+
+    def _split(self, key: _Key) -> tuple[str, str]:
+        row, part = key if isinstance(key, tuple) else (key, "")
+        return self._row(str(row)), str(part)
+
+    def _row(self, name: str) -> str:
+        if name not in self.rows:
+            self.rows.append(name)
+        return name
+
+    def _find(self, name: str) -> str | None:
+        return next((column for column in self.columns if self._same(column, name)), None)
+
+    def _same(self, column: str, name: str) -> bool:
+        return column.casefold() == name.casefold()
+
+    def _column(self, name: str) -> str:
+        if found := self._find(name):
+            return found
+        if self._fixed_columns or not name:
+            raise KeyError(f"no column is called {name!r}; there are: {self.columns}")
+        self.columns.append(name.capitalize() if name.islower() else name)
+        return self.columns[-1]
+
+    def _measures(self, scores: Mapping[tuple[str, bool], Score]) -> list[tuple[str, Score]]:
+        return [(name.capitalize(), s) for (name, positive), s in scores.items() if positive]
+
+    def _checked(self, value: Any) -> Any:
+        if not isinstance(value, Score | Real | str | None):
+            raise TypeError(f"a cell takes a Score, a number or text, not {type(value).__name__}")
+        return value
+
+    def _cell(self, row: str, column: str) -> layout.Record:
+        cell = {"row": row, "column": column, "status": "computed"}
+        try:
+            value = self[row, column]
+        except MissingInputError as missing:
+            return cell | {"status": str(missing)}
+        if value is None or isinstance(value, str):
+            return cell | {"value": value}
+        digits = 0 if isinstance(value, Integral) else self.digits
+        numbers = {k: x for k, x in outputs.rounded(value, digits).items() if x is not None}
+        return cell | numbers | {"digits": digits}
+
+    def _record(self) -> layout.Record:
+        if not self.rows:
+            raise ValueError(f"the table {self.caption!r} has no rows")
+        sentences = [self.caption.rstrip(".")]
+        if self.source:
+            sentences.append(f"Data: {papers.describe(self.source)}")
+        if self.protocol:
+            sentences.append(f"Protocol: {PROTOCOLS[self.protocol]}")
+        cells = [self._cell(r, c) for r in self.rows for c in self.columns or ["Result"]]
+        if any("low" in cell for cell in cells):
+            sentences.append(f"Brackets: {CONFIDENCE:.0%} intervals")
+        return {
+            "anchor": "-".join(["table", *re.findall("[a-z0-9]+", self.caption.lower())[:10]])[:80],
+            "label": "",
+            "caption": ". ".join(sentences) + ".",
+            "corner": self.corner,
+            "cells": cells,
+        }
+
+
+class PaperTable(Table):
+    """One of the papers' 22 tables, with the rows and columns of ``published.csv``.
+
+    Under the ``paper`` protocol the published figures stand beside ours and the challenge
+    baselines are quoted. A difference is shown only on a licensed copy of the paper's corpus.
+
+    Parameters
+    ----------
+    paper : {2015, 2016}
+    table : int
+    source : Source
+    protocol : {"held-out", "paper"}
+    remark : str
+        A sentence to add to the caption.
+
+    Examples
+    --------
+    A column is found by its words, in any order or case, so a mapping fills several cells::
+
+        table["SVR", "Arousal"] = score
+        table["SVR"] = {"arousal": score, "valence": other}
+        table["SVR", "RLR"] = {"arousal": ..., "valence": ...}  # 2015, Tables 4 and 5
+        table["ComParE", "delay"] = {"arousal": 3.2, "valence": 2.8}  # 2016, Table 6; and "CCC"
+        table["Whole file"] = classification_scores(...)  # 2016, Tables 2, 4, 5 and 11
+        table["SCF", "Token words"] = classification_scores(...)  # 2016, Tables 1 and 3
+        table["SCF", "Token words F1 (depressed)"]  # reads a cell back
+    """
+
+    def __init__(
+        self, paper: int, table: int, source: Source, protocol: str = "held-out", remark: str = ""
+    ) -> None:
+        self.paper, self.table = paper, table
+        self._printed = papers.printed(paper, table)
+        columns = dict.fromkeys(column for _, column in self._printed)
+        caption = f"{papers.TITLES[paper, table]}. {remark}".strip()
+        super().__init__(caption, source, protocol, columns=columns)
+        self.source: Source = source
+        rows = dict.fromkeys(row for row, _ in self._printed)
+        self.rows = [row for row in rows if protocol == "paper" or not papers.is_baseline(row)]
+        self._original = papers.paper_source(paper, table)
+        self._comparable = protocol == "paper" and papers.is_copy_of(source, self._original)
+
+    def _row(self, name: str) -> str:
+        ours = [row for row in self.rows if not papers.is_baseline(row)]
+        if name not in ours:
+            raise KeyError(f"no row to fill is called {name!r}; there are: {ours}")
+        return name
+
+    def _same(self, column: str, name: str) -> bool:
+        return _words(column) == _words(name)
+
+    def _measures(self, scores: Mapping[tuple[str, bool], Score]) -> list[tuple[str, Score]]:
+        return [
+            (f"{name} ({'depressed' if positive else 'not depressed'})", score)
+            for (name, positive), score in scores.items()
+        ]
+
+    def _checked(self, value: Any) -> Any:
+        if not isinstance(value, Score | Real) or not math.isfinite(float(value)):
+            raise ValueError(f"a paper's table takes a Score or a finite number, not {value!r}")
+        return value if isinstance(value, Score) else float(value)
+
+    def _cell(self, row: str, column: str) -> layout.Record:
+        printed = self._printed[row, column]
+        if papers.is_baseline(row):
+            return {"row": row, "column": column, "status": "quoted", "published": printed}
+        cell = super()._cell(row, column) | {"digits": len(printed.partition(".")[2])}
+        if self.protocol == "paper":
+            cell["published"] = printed
+        if self._comparable and "value" in cell:
+            shown = round(cell["value"], cell["digits"])
+            cell["difference"] = round(shown - float(printed), DIGITS) + 0.0
+        return cell
+
+    def _record(self) -> layout.Record:
+        source, original = self.source, self._original
+        record = super()._record() | {
+            "anchor": f"table-{self.paper}-{self.table}",
+            "label": f"Table {self.table} of the {self.paper} paper",
+            "paper": [self.paper, self.table],
+            "protocol": self.protocol,
+            "source": outputs.origin(source),
+        }
+        if self.protocol != "paper":
+            return record | {"anchor": f"{record['anchor']}-held-out"}
+        ours = "simulated" if source.kind == "simulated" else source.name
+        record["parts"] = [["Ours", ours], ["Published", original.name]]
+        if self._comparable:
+            departure = papers.departure(source, original)
+            record["parts"].append(["Difference", ""])
+            record["mark"] = "\N{DAGGER}" if departure else ""
+            record["caption"] += f" \N{DAGGER} This copy is {departure}." if departure else ""
+        else:
+            record["caption"] += " The published figures are from other data: do not compare."
+        return record
+
+
+def frame(
+    data: pd.DataFrame,
+    caption: str,
+    source: Source | None,
+    protocol: str | None = None,
+    *,
+    digits: int = DIGITS,
+) -> Table:
+    """Return a DataFrame as a :class:`Table`, in full, with its index as the row names.
+
+    A DataFrame with pandas' default index gives its first column as the row names. The levels
+    of a MultiIndex are joined by commas. Cells may be Scores; NaN shows as a dash. The other
+    parameters are those of :class:`Table`, but no protocol is named unless one is given.
+    """
+    if data.index.names == [None] and list(data.index) == list(range(len(data))):
+        data = data.set_index(data.columns[0])
+    rows, columns = [_label(row) for row in data.index], [_label(c) for c in data.columns]
+    if len(set(rows)) < len(rows) or len({c.casefold() for c in columns}) < len(columns):
+        raise ValueError(f"the rows and the columns of {caption!r} need distinct names")
+    corner = _label(tuple(name for name in data.index.names if name is not None))
+    table = Table(caption, source, protocol, columns=columns, digits=digits, corner=corner)
+    for row, values in zip(rows, data.astype(object).where(data.notna(), None).values, strict=True):
+        for column, value in zip(columns, values, strict=True):
+            table[row, column] = ("no", "yes")[value] if isinstance(value, bool) else value
+    return table
+
+
+def _label(name: object) -> str:
+    if isinstance(name, tuple):
+        return ", ".join(map(_label, name))
+    return f"{name:z.10g}" if isinstance(name, float) else str(name)
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", name.casefold()))
