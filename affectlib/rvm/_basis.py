@@ -1,0 +1,121 @@
+"""A design's columns as the solver sees them: of unit length, and centred if asked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from affectlib.rvm._design import FrameDesign, require_finite
+from affectlib.rvm._strips import PIECE_SIZE
+
+SKETCH_ROWS = 1024
+#: A sum of squares is found by subtraction only if at least this share of it is left.
+SAFE_SHARE = 1e-4
+
+
+def standardise(values: np.ndarray, centred: bool) -> tuple[float, float]:
+    """Return a vector's centre and its length about that centre, at any offset or scale.
+
+    The length is zero if the values differ by no more than their own rounding.
+    """
+    low, high = values.min(), values.max()
+    size = max(-low, high)
+    if size < 1e-300 or (centred and high - low <= 4 * np.spacing(size)):
+        return (float(low) if centred else 0.0), 0.0
+    unit = np.ldexp(0.5, np.frexp(size)[1])  # a power of two, so dividing is exact
+    scaled = values / unit
+    centre = scaled.mean() if centred else 0.0
+    return float(centre * unit), float(np.linalg.norm(scaled - centre) * unit)
+
+
+def reciprocal(lengths: np.ndarray) -> np.ndarray:
+    """Return ``1 / lengths``, with zero for a length of zero."""
+    return np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+
+
+class Basis:
+    """Standardised columns, without a standardised copy.
+
+    Centring and scaling are applied to the results of products. That would cancel or overflow
+    for a column with a huge offset or an extreme scale, so those few are standardised first.
+
+    Parameters
+    ----------
+    design : FrameDesign
+    centred : bool
+    targets : ndarray of shape (n_targets, n_rows)
+        Vectors whose products with the basis are found in the same pass as its statistics.
+
+    Attributes
+    ----------
+    centre, gain : ndarray of shape (n_columns,)
+        A basis vector is ``(column - centre) * gain``. A column that says nothing has no gain.
+    projections : ndarray of shape (n_targets, n_columns)
+    """
+
+    def __init__(self, design: FrameDesign, centred: bool, targets: np.ndarray) -> None:
+        self.design, self.centred = design, centred
+        n_rows, n_columns = design.shape
+        raw = design.products(np.vstack([targets, np.ones(n_rows)]), squares=True)
+        sums, squares = raw[-2:]
+        with np.errstate(all="ignore"):
+            self.centre = sums / n_rows if centred else np.zeros(n_columns)
+            spread = squares - n_rows * self.centre**2
+            plain = (spread > SAFE_SHARE * squares) & (squares > 1e-200) & (squares < 1e200)
+            lengths = np.sqrt(spread)
+        for group in self._groups(np.flatnonzero(~plain)):
+            gathered = require_finite(design.columns(group), group)
+            for column, values in zip(group, gathered, strict=True):
+                self.centre[column], lengths[column] = standardise(values, centred)
+        self.gain = reciprocal(lengths)
+        self._plain = plain
+        self._awkward = np.flatnonzero(~plain & (self.gain > 0))
+        self.projections = self._adjust(raw[:-2], targets)
+
+    @staticmethod
+    def _groups(columns: np.ndarray) -> Iterator[np.ndarray]:
+        return (columns[start : start + 32] for start in range(0, len(columns), 32))
+
+    def _adjust(self, raw: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            adjusted = (raw - vectors.sum(axis=1)[:, None] * self.centre) * self.gain
+        adjusted[:, ~self._plain] = 0
+        for group in self._groups(self._awkward):
+            adjusted[:, group] = vectors @ self.columns(group).T
+        return adjusted
+
+    def products(self, vectors: np.ndarray) -> np.ndarray:
+        """Return the products of vectors (k, n_rows) with every basis vector: (k, n_columns)."""
+        return self._adjust(self.design.products(vectors), vectors)
+
+    def columns(self, columns: np.ndarray) -> np.ndarray:
+        """Return some basis vectors, shape (len(columns), n_rows)."""
+        values = self.design.columns(columns)
+        values -= self.centre[columns, None]
+        values *= self.gain[columns, None]
+        return values
+
+    def build(self, part: FrameDesign) -> np.ndarray:
+        """Return the standardised matrix of some of the design's rows."""
+        values = np.asarray(part)
+        values -= self.centre
+        values *= self.gain
+        return values
+
+    def pieces(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield the standardised matrix, a few rows at a time."""
+        for rows, part in self.design.chunks(max(512, PIECE_SIZE // self.design.shape[1])):
+            yield rows, self.build(part)
+
+    @cached_property
+    def sketch(self) -> tuple[np.ndarray, np.ndarray]:
+        """Evenly spread rows, and their matrix, scaled to stand in for all the rows."""
+        n_rows = len(self.design)
+        strata = np.arange(SKETCH_ROWS)
+        jitter = strata * 0.6180339887498949 % 1  # so as not to lock on to periodic data
+        rows = np.unique(((strata + jitter) * (n_rows / SKETCH_ROWS)).astype(int))
+        values = self.build(self.design.take(rows))
+        values *= np.sqrt(n_rows / len(rows))
+        return rows, values

@@ -1,0 +1,176 @@
+"""Rows of the Gram matrix for regression: fetched ahead of need, and shared between fits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from affectlib.rvm._basis import SAFE_SHARE, SKETCH_ROWS, Basis, reciprocal, standardise
+from affectlib.rvm._design import FrameDesign
+from affectlib.rvm._gaussian import GaussianModel, Problem, Wanted
+from affectlib.rvm._solver import Step, solve_together
+
+_BATCH = 16  # rows whose arithmetic costs about as much as reading the matrix once
+
+
+class Solution(NamedTuple):
+    """A regression's steps, with the Gram matrix of the columns that were ever ``used``."""
+
+    problem: Problem
+    steps: list[Step]
+    used: np.ndarray
+    gram: np.ndarray
+
+
+class GramRows:
+    """The rows of a basis's Gram matrix that have been computed so far."""
+
+    def __init__(self, basis: Basis, n_fits: int, max_iter: int) -> None:
+        self._basis, self._max_iter = basis, max_iter
+        self.rows: dict[int, np.ndarray] = {}
+        n_columns = basis.design.shape[1]
+        expected = 8 * min(max_iter, 32) * np.sqrt(n_fits)  # cost of fetching, in half rows
+        if n_columns**2 <= expected * basis.design.product_cost:
+            gram = np.zeros((n_columns, n_columns))
+            for _, piece in basis.pieces():
+                gram += piece.T @ piece
+            self.rows = dict(enumerate(gram))
+
+    def fetch(self, requests: dict[int, Wanted]) -> dict[int, None]:
+        """Compute the wanted rows, and those likely to be wanted soon, in one pass."""
+        columns = {wanted.column for wanted in requests.values()}
+        design = self._basis.design
+        if len(design) * design.product_cost > 2 * SKETCH_ROWS * design.shape[1]:
+            for wanted in requests.values():
+                room = min(max(2, _BATCH // len(requests)), self._max_iter + 1 - len(wanted.active))
+                columns.update(self._foresee(wanted, room))
+        index = np.array(sorted(columns))
+        products = self._basis.products(self._basis.columns(index))
+        self.rows.update(zip(index.tolist(), products, strict=True))
+        return dict.fromkeys(requests)
+
+    @cached_property
+    def _sketch(self) -> tuple[np.ndarray, np.ndarray]:
+        sketch = np.array(self._basis.sketch[1].T, dtype=np.float32, order="C")
+        return sketch, np.einsum("ij,ij->i", sketch, sketch)
+
+    def _foresee(self, wanted: Wanted, count: int) -> list[int]:
+        """Guess the next additions by forward selection on a sample of the rows.
+
+        A wrong guess costs time, and never changes the fit.
+        """
+        sketch, lengths = self._sketch
+        taken = sketch[wanted.active].astype(float)
+        root = np.linalg.inv(np.linalg.cholesky(taken @ taken.T + 1e-5 * np.eye(len(taken))))
+        known = (root @ taken).astype(np.float32) @ sketch.T
+        left = np.maximum(lengths - np.einsum("ij,ij->j", known, known), 1e-4)
+        quality = wanted.scores * np.sqrt(left)
+        guesses, column = [], wanted.column
+        for _ in range(2 * count):
+            if column not in self.rows:
+                guesses.append(column)
+            if len(guesses) >= count:
+                break
+            along = (sketch @ sketch[column] - known[:, column] @ known) / np.sqrt(left[column])
+            known = np.vstack([known, along])
+            quality = quality - along * (quality[column] / np.sqrt(left[column]))
+            left = np.maximum(left - along**2, 1e-4)
+            quality[column] = 0
+            column = int(np.argmax(quality**2 / left))
+        return guesses
+
+
+class _Subset:
+    """Statistics of most of a basis's rows: those of all of them, less the dropped ones."""
+
+    def __init__(self, basis: Basis, gram: GramRows, edge: np.ndarray, dropped: np.ndarray) -> None:
+        self._gram = gram
+        last = np.flatnonzero(dropped).max(initial=-1) + 1
+        self._edge, self._dropped = edge[:last], dropped[:last].astype(float)
+        self._n_rows = len(basis.design) - int(dropped.sum())
+        self._mean = -(self._dropped @ self._edge) / self._n_rows * basis.centred
+        lost = np.einsum("ij,ij->j", *[self._edge[dropped[:last]]] * 2)
+        share = np.where(basis.gain > 0, 1 - lost - self._n_rows * self._mean**2, 1)
+        self.accurate = bool((share > SAFE_SHARE).all())
+        self.stretch = 1 / np.sqrt(np.maximum(share, SAFE_SHARE))
+        self.centre = basis.centre + self._mean * reciprocal(basis.gain)
+
+    def gram_row(self, column: int) -> np.ndarray | None:
+        row = self._gram.rows.get(column)
+        if row is None or not len(self._edge):
+            return row
+        row = row - (self._dropped * self._edge[:, column]) @ self._edge
+        row -= self._n_rows * self._mean[column] * self._mean
+        return row * (self.stretch[column] * self.stretch)
+
+
+def _dropped_rows(n_rows: int, subsets: Sequence[np.ndarray]) -> np.ndarray:
+    dropped = np.ones((len(subsets), n_rows), dtype=bool)
+    for mask, rows in zip(dropped, subsets, strict=True):
+        mask[rows] = False
+    return dropped
+
+
+def worth_sharing(n_rows: int, subsets: Sequence[np.ndarray]) -> bool:
+    """Whether so few rows are left out of any subset that subtracting them pays."""
+    return bool(_dropped_rows(n_rows, subsets).any(axis=0).mean() <= 1 / 3)
+
+
+def regress(
+    design: FrameDesign,
+    problems: Sequence[tuple[np.ndarray, np.ndarray]],
+    centred: bool,
+    max_iter: int,
+) -> list[Solution]:
+    """Fit each ``(rows, y)``, sharing every pass over the design."""
+    dropped = _dropped_rows(len(design), [rows for rows, _ in problems])
+    needed = ~dropped.all(axis=0)  # rows that no problem uses must not even be read
+    shared, dropped = design.take(np.flatnonzero(needed)), dropped[:, needed]
+    targets = np.zeros(dropped.shape)
+    moments = []
+    for target, mask, (_, y) in zip(targets, dropped, problems, strict=True):
+        centre, length = standardise(y, centred)
+        scale = length / np.sqrt(len(y))
+        target[~mask] = standard = (y - centre) / scale if scale else np.zeros(len(y))
+        moments.append((centre, scale, standard.var() or 1.0))
+    basis = Basis(shared, centred, targets)
+    gram = GramRows(basis, len(problems), max_iter)
+
+    # Rows dropped most often come first, so that nested subsets each read only their own.
+    counts = dropped.sum(axis=0)
+    edge_rows = np.flatnonzero(counts)
+    order = np.argsort(-counts[edge_rows], kind="stable")
+    edge = np.empty((0, design.shape[1]))
+    if len(edge_rows):
+        edge = basis.build(shared.take(edge_rows))[order]
+    models = {}
+    for number, (rows, _) in enumerate(problems):
+        subset = _Subset(basis, gram, edge, dropped[number, edge_rows[order]])
+        if subset.accurate:
+            gain, projections = np.array([basis.gain, basis.projections[number]]) * subset.stretch
+            problem = Problem(
+                len(rows), centred, subset.centre, gain, projections, *moments[number]
+            )
+            models[number] = GaussianModel(problem, subset.gram_row)
+    solved = dict(zip(models, _solve(list(models.values()), max_iter, gram.fetch), strict=True))
+    return [
+        solved.get(number) or regress(design, [problem], centred, max_iter)[0]
+        for number, problem in enumerate(problems)
+    ]
+
+
+def regress_stored(problem: Problem, gram: np.ndarray, max_iter: int) -> Solution:
+    """Fit from a whole Gram matrix."""
+    return _solve([GaussianModel(problem, gram.__getitem__)], max_iter, dict.fromkeys)[0]
+
+
+def _solve(models: list[GaussianModel], max_iter: int, fetch: Callable) -> list[Solution]:
+    solutions = []
+    for model, steps in zip(models, solve_together(models, max_iter, fetch), strict=True):
+        used = np.array(sorted(model.fetched), dtype=np.intp)
+        gram = np.array([model.fetched[column][used] for column in used.tolist()])
+        solutions.append(Solution(model.problem, steps, used, gram.reshape(len(used), len(used))))
+    return solutions
