@@ -94,15 +94,16 @@ def _resonate(source: np.ndarray, formants: np.ndarray, rate: int) -> np.ndarray
     """Filter each block by its own two-pole resonators, and keep its ringing tail."""
     size = _RING_BLOCKS * source.shape[1]
     omega = 2 * np.pi * fft.rfftfreq(size)
-    delays = np.exp(-1j * np.outer(np.arange(3), omega)).astype(np.complex64)
-    denominator = np.ones((len(source), len(omega)), dtype=np.complex64)
+    delays = np.exp(-1j * np.outer(np.arange(3), omega))
+    denominator = np.ones((len(source), len(omega)), dtype=complex)
     for frequency in formants.T:
         radius = np.exp(-np.pi * (60 + 0.04 * frequency) / rate)  # bandwidth grows with frequency
         middle = -2 * radius * np.cos(2 * np.pi * frequency / rate)
         taps = np.column_stack([np.ones_like(radius), middle, radius**2])
         taps /= taps.sum(axis=1, keepdims=True)  # unit gain at 0 Hz
-        denominator *= (taps.astype(np.float32) @ delays.view(np.float32)).view(np.complex64)
-    return fft.irfft(fft.rfft(source, size) / denominator, size)
+        denominator *= (taps @ delays.view(float)).view(complex)
+    # Matrix products stay in double precision, so that the samples do not depend on the BLAS.
+    return fft.irfft(fft.rfft(source, size) / denominator.astype(np.complex64), size)
 
 
 def _at_level(blocks: np.ndarray, level: np.ndarray) -> np.ndarray:
@@ -110,9 +111,9 @@ def _at_level(blocks: np.ndarray, level: np.ndarray) -> np.ndarray:
     hop = blocks.shape[1]
     power = np.einsum("ij,ij->i", blocks, blocks).astype(float) / hop
     power = ndimage.convolve1d(power, np.array([1, 2, 3, 2, 1]) / 9)
-    gain = (level / np.sqrt(np.maximum(power, 1e-20))).astype(np.float32)
+    gain = level / np.sqrt(np.maximum(power, 1e-20))
     edges = np.minimum(np.r_[gain[0], gain], np.r_[gain, gain[-1]])  # silent blocks stay silent
     half = np.linspace(0, 2, hop, endpoint=False)
-    ramps = np.array([np.interp(half, [0, 1, 2], corner) for corner in np.eye(3)], np.float32)
+    ramps = np.array([np.interp(half, [0, 1, 2], corner) for corner in np.eye(3)])
     blocks *= np.column_stack([edges[:-1], gain, edges[1:]]) @ ramps
     return blocks

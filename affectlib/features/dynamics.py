@@ -32,8 +32,9 @@ def deltas(values: ArrayLike, reach: int = 2) -> np.ndarray:
     values = checked_frames(values)
     if reach < 1:
         raise ValueError(f"reach must be at least 1, got {reach}")
-    steps = np.arange(1, reach + 1)
-    return sum(step * _difference(values, 0, step) for step in steps) / (2 * steps @ steps)
+    steps = range(1, reach + 1)
+    rise = np.sum([step * _difference(values, 0, step) for step in steps], axis=0)
+    return rise / (2 * sum(step**2 for step in steps))
 
 
 def shifted_deltas(

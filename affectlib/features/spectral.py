@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft
+from scipy import fft, sparse
 from scipy.signal import get_window
 
 from affectlib.features.dynamics import shifted_deltas
@@ -50,7 +50,7 @@ def spectral_features(
 
     Bands are triangles of height 1, evenly spaced on the HTK mel scale from 0 Hz to half of
     ``rate``: ``resample`` first if recordings differ in rate. Beyond the results, memory does not
-    grow with the signal.
+    grow with the signal. The spectrum has the signal's precision, and the results are float64.
 
     Parameters
     ----------
@@ -74,27 +74,31 @@ def spectral_features(
     signal, rate = checked_signal(signal, rate)
     if not 1 <= n_mfcc <= n_mels or n_bands < 1:
         raise ValueError(f"need 1 <= n_mfcc <= n_mels and n_bands >= 1, got {n_mfcc} and {n_bands}")
-    window = get_window("hamming", round(frame_length * rate))
-    n_fft = 1 << (len(window) - 1).bit_length()
+    length = round(frame_length * rate)
+    n_fft = 1 << (length - 1).bit_length()
+    window = np.zeros(n_fft, dtype=signal.dtype)
+    window[n_fft // 2 - length // 2 :][:length] = get_window("hamming", length)
     frequencies = fft.rfftfreq(n_fft, 1 / rate)
     bands, centres = _mel_triangles(rate, n_fft, n_bands)
-    power_weights = np.hstack([_mel_triangles(rate, n_fft, n_mels)[0], bands])
-    magnitude_weights = np.hstack([bands * frequencies[:, None], bands])
+    power_weights = _band_sums(signal.dtype, _mel_triangles(rate, n_fft, n_mels)[0], bands)
+    magnitude_weights = _band_sums(signal.dtype, bands * frequencies[:, None], bands)
     band_frequency_sums = frequencies @ (bands > 0)
     cosines = fft.dct(np.eye(n_mels), norm="ortho")[:, :n_mfcc]
 
     n_frames = count_frames(signal, rate)
     mfcc, scf, scm, energy = (np.empty((n_frames, n)) for n in (n_mfcc, *[n_bands] * 3))
-    for rows, frames in frame_batches(signal, rate, np.arange(n_frames), len(window)):
+    scf[:] = centres
+    for batch, frames in frame_batches(signal, rate, np.arange(n_frames), n_fft):
+        rows = slice(batch[0], batch[-1] + 1)
         frames *= window
-        power = power_spectrum(frames, n_fft)
+        power = np.ascontiguousarray(power_spectrum(frames).T)
         # Measured from the floor, silence is exactly zero, and so exactly constant after the DCT.
-        levels = decibels(power @ power_weights) - _FLOOR_DB
+        levels = decibels((power_weights @ power).T.astype(float)) - _FLOOR_DB
         mfcc[rows] = levels[:, :n_mels] @ cosines
         energy[rows] = levels[:, n_mels:] + _FLOOR_DB
-        sums = np.sqrt(power, out=power) @ magnitude_weights
+        sums = (magnitude_weights @ np.sqrt(power, out=power)).T
         moment, mass = sums[:, :n_bands], sums[:, n_bands:]
-        scf[rows] = np.divide(moment, mass, out=np.tile(centres, (len(rows), 1)), where=mass > 0)
+        np.divide(moment, mass, out=scf[rows], where=mass > 0)
         scm[rows] = moment / band_frequency_sums
     mfcc[:, 0] += _FLOOR_DB * np.sqrt(n_mels)
     return SpectralFeatures(mfcc, scf, scm, energy)
@@ -138,9 +142,9 @@ def shifted_delta_cepstra(signal: ArrayLike, rate: int) -> np.ndarray:
     return shifted_deltas(np.hstack(spectral_features(signal, rate, n_mfcc=4, n_bands=4)))
 
 
-def power_spectrum(frames: np.ndarray, n_fft: int) -> np.ndarray:
-    """Return the squared magnitudes of each row's FFT, shape (n_frames, n_fft // 2 + 1)."""
-    parts = fft.rfft(frames, n_fft).view(float)
+def power_spectrum(frames: np.ndarray) -> np.ndarray:
+    """Return the squared magnitudes of each row's FFT, shape (n_frames, length // 2 + 1)."""
+    parts = fft.rfft(frames).view(frames.dtype)
     parts *= parts
     return parts[:, ::2] + parts[:, 1::2]
 
@@ -148,6 +152,11 @@ def power_spectrum(frames: np.ndarray, n_fft: int) -> np.ndarray:
 def decibels(power: np.ndarray) -> np.ndarray:
     """Return power in dB, no lower than -100."""
     return 10 * np.log10(np.maximum(power, 10 ** (_FLOOR_DB / 10)))
+
+
+def _band_sums(dtype: np.dtype, *weights: np.ndarray) -> sparse.csr_array:
+    # A bin is in two bands at most. Sparse products also round alike whatever the BLAS.
+    return sparse.csr_array(np.hstack(weights).T, dtype=dtype)
 
 
 @functools.lru_cache(maxsize=16)

@@ -55,7 +55,7 @@ def voice_features(signal: ArrayLike, rate: int) -> np.ndarray:
         pitch = f0[rows, None]
         window = np.cos(np.pi * (offsets * pitch / (_PERIODS * _RATE)).clip(-0.5, 0.5)) ** 2
         window *= 2 * _FULL_SCALE / window.sum(axis=1, keepdims=True)
-        spectrum = decibels(power_spectrum(frames * window, _N_FFT))
+        spectrum = decibels(power_spectrum(frames * window))
         nearest_formants = np.rint(formants[rows] / pitch).clip(1)
         harmonics = pitch * np.hstack([nearest_formants, np.tile([1, 2, 4], (len(rows), 1))])
         features[rows] = np.column_stack(

@@ -26,10 +26,12 @@ SPEECH_RATE = 16_000
 
 _MIN_RATE, _MAX_RATE = 4_000, 384_000
 _MAX_HOURS = 6
+_MAX_SAMPLE = 2.0**32
 _READ_SAMPLES = 1 << 18
-_BATCH_FRAMES = 128  # transformed together, so that their spectra stay in the processor's cache
-# libsndfile reads a cut-off WAV or AIFF file without complaint, and says so only in its log.
-_CUT_OFF = re.compile(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
+_BATCH_FRAMES = 256  # transformed together, so that their spectra stay in the processor's cache
+# libsndfile reads a cut-off file without complaint, and says so only in its log.
+_CUT_OFF = re.compile(r"^\s*(?:data|SSND|riff|Riff size) : (\d+) \(should be (\d+)\)", re.MULTILINE)
+_UNFINISHED_OGG = "lacks an end-of-stream bit"
 _STREAMED_SIZE = 0x7FFF_0000  # a writer that cannot seek declares a size at least this large
 
 
@@ -76,12 +78,16 @@ def _decode(file: IO[bytes]) -> tuple[np.ndarray, int]:
         for declared, present in _CUT_OFF.findall(sound.extra_info):
             if int(present) < int(declared) < _STREAMED_SIZE:
                 raise DataError(f"the file is cut off: it has {present} of its {declared} bytes")
+        if _UNFINISHED_OGG in sound.extra_info:
+            raise DataError("the file is cut off: its stream has no end")
         if sound.frames > _MAX_HOURS * 3600 * rate:
             raise DataError(f"the audio is of unknown length, or over {_MAX_HOURS} hours")
         signal = np.empty(sound.frames, dtype=np.float32)
         mix = np.full(sound.channels, 1 / sound.channels)
         filled = 0
-        while len(block := sound.read(_READ_SAMPLES, dtype="float32", always_2d=True)):
+        # The MP3 decoder stumbles at the start of every read, so it gets only one.
+        step = sound.frames if sound.format == "MP3" else _READ_SAMPLES
+        while len(block := sound.read(step, dtype="float32", always_2d=True)):
             signal[filled : filled + len(block)] = block[:, 0] if len(mix) == 1 else block @ mix
             filled += len(block)
         if filled < len(signal) - rate // 10:  # an MP3's declared length is only an estimate
@@ -108,8 +114,8 @@ def checked_signal(signal: ArrayLike, rate: float) -> tuple[np.ndarray, int]:
         signal = signal / np.float32(-np.iinfo(signal.dtype).min)
     elif signal.dtype not in (np.float32, np.float64):
         signal = signal.astype(float)
-    if not np.isfinite([signal.min(), signal.max()]).all():
-        raise DataError("the audio holds NaN or infinity")
+    if not -_MAX_SAMPLE <= signal.min() <= signal.max() <= _MAX_SAMPLE:
+        raise DataError("the audio holds NaN, infinity or samples far beyond full scale")
     return signal, _checked_rate(rate)
 
 
@@ -135,7 +141,7 @@ def frame_batches(
         batch = frames[first : first + _BATCH_FRAMES]
         starts = batch * rate // FRAME_RATE - length // 2
         low, high = starts[0], starts[-1] + length
-        stretch = np.zeros(high - low)
+        stretch = np.zeros(high - low, dtype=signal.dtype)
         inside = signal[max(low, 0) : high]
         stretch[max(-low, 0) :][: len(inside)] = inside
         yield batch, sliding_window_view(stretch, length)[starts - low]
