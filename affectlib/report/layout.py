@@ -32,6 +32,7 @@ _LATEX = str.maketrans(
         "\N{DAGGER}": r"\dag{}",
     }
 )
+_LONG_TEXT = 24  # characters; a longer cell is kept from being squeezed on a phone
 _BLANK = "\N{EN DASH}"
 
 
@@ -62,6 +63,11 @@ def captioned(anchor: str, label: str, caption: str, body: str, kind: str) -> st
 def full_caption(record: Record) -> str:
     """Return the label and the caption as one line."""
     return ". ".join(filter(None, (record["label"], record["caption"])))
+
+
+def decimals(number: str) -> int:
+    """Count the digits after the point of a printed number."""
+    return len(number.partition(".")[2])
 
 
 def as_html(table: Record) -> str:
@@ -142,20 +148,16 @@ def _arrange(table: Record) -> tuple[_Lines, _Lines]:
 
 def _boxes(cell: Record, table: Record) -> list[_Box]:
     """Return our value, the published one and their difference."""
-    value, digits = cell.get("value"), cell.get("digits", 0)
     if cell["status"] != "computed":
         ours = _Box(cell["status"], role="needs")
-    elif isinstance(value, str):
-        ours = _Box(value, role="text")
-    elif value is None:
-        ours = _Box(_BLANK)
+    elif isinstance(cell.get("value"), str):
+        ours = _Box(cell["value"], role="text")
     else:
-        limits = [f"{cell[end]:z.{min(digits, 2)}f}" for end in ("low", "high") if end in cell]
-        ours = _Box(f"{value:z.{digits}f}", f"[{', '.join(limits)}]" if limits else "")
-    difference = _BLANK
+        ours = _Box(*cell.get("shown", [_BLANK]))
+    published, difference = cell.get("published", ""), _BLANK
     if "difference" in cell:
-        difference = f"{cell['difference']:+z.{digits}f}{table['mark']}"
-    return [ours, _Box(cell.get("published", ""), role="published"), _Box(difference)]
+        difference = f"{cell['difference']:+.{decimals(published)}f}{table['mark']}"
+    return [ours, _Box(published, role="published"), _Box(difference)]
 
 
 def _html_lines(lines: _Lines, scope: str) -> str:
@@ -166,7 +168,8 @@ def _html_box(box: _Box, scope: str) -> str:
     tag = "th" if box.text and (scope == "col" or box.role == "label") else "td"
     attributes = f' scope="{scope}"' * (tag == "th") + f' colspan="{box.span}"' * (box.span > 1)
     small = f"<br><small>{escape(box.small)}</small>" if box.small else ""
-    return f'<{tag} class="{box.role}"{attributes}>{escape(box.text)}{small}</{tag}>'
+    classes = box.role + " wide" * (len(box.text) > _LONG_TEXT)
+    return f'<{tag} class="{classes}"{attributes}>{escape(box.text)}{small}</{tag}>'
 
 
 def _latex_line(line: list[_Box]) -> str:

@@ -86,11 +86,11 @@ class Run:
 
     def _folders_by_release(self) -> dict[str, Path]:
         """Tell the folders apart by their file names alone. A plain folder has no release."""
-        from affectlib import datasets
+        from affectlib.datasets.loading import take_inventory
 
         folders: dict[str, Path] = {}
         for folder in self.emotion_folders:
-            first = folders.setdefault(datasets.identify(folder).release, folder)
+            first = folders.setdefault(take_inventory(folder).source.release, folder)
             if first != folder:
                 raise DataError(f"{first} and {folder} hold the same kind of corpus: give one")
         return folders

@@ -6,8 +6,9 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
+from IPython.display import display
+
 from affectlib.errors import DataError
-from affectlib.report import layout, outputs
 from affectlib.report.tables import Table
 from affectlib.resources import MANIFESTS
 
@@ -35,8 +36,7 @@ class Settings:
                 "Value": _plain(entry["value"]),
                 "Origin": f"{origin.capitalize()}: {entry[origin]}",
             }
-        record = table._record()
-        outputs.show(layout.as_html(record), record["caption"])
+        display(table)
 
 
 def settings(section: str) -> Settings:

@@ -164,16 +164,27 @@ class Table:
         return value
 
     def _cell(self, row: str, column: str) -> layout.Record:
-        cell = {"row": row, "column": column, "status": "computed"}
+        cell: layout.Record = {"row": row, "column": column, "status": "computed"}
         try:
             value = self[row, column]
         except MissingInputError as missing:
             return cell | {"status": str(missing)}
         if value is None or isinstance(value, str):
             return cell | {"value": value}
-        digits = 0 if isinstance(value, Integral) else self.digits
-        numbers = {k: x for k, x in outputs.rounded(value, digits).items() if x is not None}
-        return cell | numbers | {"digits": digits}
+        digits, interval_digits = (0, 0) if isinstance(value, Integral) else self._decimals(column)
+        stored = outputs.rounded(value, max(digits, DIGITS))
+        cell |= {name: number for name, number in stored.items() if number is not None}
+        if "value" in cell:
+            # From the exact numbers: rounding the stored ones again could move the last digit.
+            cell["shown"] = [f"{float(value):z.{digits}f}"]
+        if "low" in cell:
+            low, high = (f"{end:z.{interval_digits}f}" for end in (value.low, value.high))
+            cell["shown"].append(f"[{low}, {high}]")
+        return cell
+
+    def _decimals(self, column: str) -> tuple[int, int]:
+        """Return the decimals shown of a value and of its interval."""
+        return self.digits, self.digits
 
     def _record(self) -> layout.Record:
         if not self.rows:
@@ -261,13 +272,16 @@ class PaperTable(Table):
         printed = self._printed[row, column]
         if papers.is_baseline(row):
             return {"row": row, "column": column, "status": "quoted", "published": printed}
-        cell = super()._cell(row, column) | {"digits": len(printed.partition(".")[2])}
+        cell = super()._cell(row, column)
         if self.protocol == "paper":
             cell["published"] = printed
         if self._comparable and "value" in cell:
-            shown = round(cell["value"], cell["digits"])
-            cell["difference"] = round(shown - float(printed), DIGITS) + 0.0
+            cell["difference"] = round(float(cell["shown"][0]) - float(printed), DIGITS) + 0.0
         return cell
+
+    def _decimals(self, column: str) -> tuple[int, int]:
+        digits = layout.decimals(self._printed[self.rows[0], column])
+        return digits, min(digits, 2)
 
     def _record(self) -> layout.Record:
         source, original = self.source, self._original
@@ -302,12 +316,14 @@ def frame(
 ) -> Table:
     """Return a DataFrame as a :class:`Table`, in full, with its index as the row names.
 
-    A DataFrame with pandas' default index gives its first column as the row names. The levels
-    of a MultiIndex are joined by commas. Cells may be Scores; NaN shows as a dash. The other
-    parameters are those of :class:`Table`, but no protocol is named unless one is given.
+    With pandas' default index, the first columns name the rows. The levels of a MultiIndex are
+    joined by commas. Cells may be Scores; NaN shows as a dash. The other parameters are those
+    of :class:`Table`, but no protocol is named unless one is given.
     """
     if data.index.names == [None] and list(data.index) == list(range(len(data))):
-        data = data.set_index(data.columns[0])
+        keys = (list(data.columns[:count]) for count in range(1, data.shape[1]))
+        if key := next((key for key in keys if not data.duplicated(key).any()), None):
+            data = data.set_index(key)
     rows, columns = [_label(row) for row in data.index], [_label(c) for c in data.columns]
     if len(set(rows)) < len(rows) or len({c.casefold() for c in columns}) < len(columns):
         raise ValueError(f"the rows and the columns of {caption!r} need distinct names")
