@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +43,11 @@ def folder_inventory(root: Path, files: list[Path]) -> Inventory | None:
         note = f"not read, because {LISTING} does not list them: {', '.join(sorted(unlisted))}"
         source = replace(source, notes=(note,))
     modalities = sorted({name for r in recordings.values() for _, name, _ in r.files if name})
-    return Inventory(root, source, list(recordings.values()), modalities, partial(np.mean, axis=1))
+    return Inventory(root, source, list(recordings.values()), modalities, _mean_rating)
+
+
+def _mean_rating(raters: np.ndarray) -> np.ndarray:
+    return raters.mean(axis=1)
 
 
 def _listed(path: Path) -> dict[str, RecordingFiles]:

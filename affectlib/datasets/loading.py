@@ -65,6 +65,9 @@ def _add_genders(inventory: Inventory, path: Path) -> None:
     genders, recordings = read_genders(path), inventory.recordings
     if not any(r.id.lower() in genders or r.gender for r in recordings):
         raise DataError(f"{path}: it names none of the recordings, such as {recordings[0].id}")
+    if unknown := sorted(genders.keys() - {recording.id.lower() for recording in recordings}):
+        note = f"{path.name} names recordings that are not here: {', '.join(unknown)}"
+        inventory.source = replace(inventory.source, notes=(*inventory.source.notes, note))
     for recording in recordings:
         recording.gender = genders.get(recording.id.lower()) or recording.gender
 

@@ -164,7 +164,7 @@ class Simulator:
         weights = common + (1 if female else -1) * effects.gender * by_gender
         # Each cause reaches about half of the columns, and always at least one.
         reaches = sensor.random((n_causes, n_columns)) < 0.5
-        loadings, offsets = weights[1:] * (reaches | np.eye(*reaches.shape, dtype=bool)), weights[0]
+        loadings, offsets = weights[1:] * (reaches | (np.eye(n_causes, n_columns) > 0)), weights[0]
         units = 10 ** sensor.uniform(-1, 1, n_columns)
 
         rng = stream(self.seed, id, modality.name)

@@ -113,7 +113,10 @@ def csv_header(
     else:
         names = [str(column) for column in range(width)]
     number, offset, _ = rows[0] if rows else (0, len(content), None)
-    comma = any(_DECIMAL_COMMA.fullmatch(c) for *_, cells in rows for c in cells if "," in c)
+    cells = [cell for row in rows for cell in row[2] if "," in cell]
+    if delimiter != "," and (first := content.find(",", offset)) > 0:  # it may lie far down
+        cells += re.findall(r"\d+,\d+", content[max(first - 20, offset) : first + 20])[:1]
+    comma = any(map(_DECIMAL_COMMA.fullmatch, cells))
     return Header(names, offset, number, delimiter, quote, "," if comma else ".")
 
 

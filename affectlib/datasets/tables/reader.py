@@ -142,6 +142,7 @@ def _rows(body: str, layout: Header, name: str, *, pad: bool) -> Iterator[tuple[
         quotechar=layout.quote,
         quoting=csv.QUOTE_MINIMAL if layout.quote else csv.QUOTE_NONE,
         skipinitialspace=True,
+        strict=True,  # or an unclosed quote would swallow the rows below it
     )
     width = len(layout.names)
     for row in reader:
@@ -174,7 +175,7 @@ def _numbers(
                 except ValueError:
                     raise DataError(
                         f"{name}, line {line}: {cell[:40]!r} in column {layout.names[column]!r} is "
-                        f"not a plain number, such as 1234{layout.decimal}5"
+                        f"not a number like 1234{layout.decimal}5; mend it or remove the column"
                     ) from None
         rows.append(row)
     return np.array(rows)

@@ -97,7 +97,7 @@ def _parse(path: Path) -> Arrays:
         rows = known[:, column]
         values[~rows, column] = np.interp(times[~rows], times[rows], values[rows, column])
         longest_gap = max(longest_gap, np.diff([times[0], *times[rows], times[-1]]).max())
-        n_filled += np.count_nonzero(~rows)
+        n_filled += int((~rows).sum())
     return {
         "names": names[~is_time],
         "times": times,
