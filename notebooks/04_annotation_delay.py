@@ -1,0 +1,528 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Annotation delay
+#
+# A rater sees a smile, decides what it means and moves a slider. By then the smile is seconds
+# old, and the frame that gets the rating shows something else. Undoing that lag is the largest
+# single gain in {cite:t}`huang2015`: on RECOLA it takes an SVR's CCC for arousal from 0.276 to
+# 0.691, with the same features and the same regressor.
+#
+# You will learn
+#
+# - how a shift before training and a filter after it compensate for the delay;
+# - how to find the delay by a sweep, and how sure you can be of the answer;
+# - how to check such a method, by planting a delay and asking for it back.
+
+# %% tags=["parameters"]
+options = {}  # `affectlib build` passes your corpus folders here
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from affectlib import RVMRegressor, report
+from affectlib.datasets import EmotionEffects, simulate_recola
+from affectlib.emotion import (
+    FeatureFusion,
+    binomial_filter,
+    delay_scores,
+    linear_svr,
+    measured_lag,
+    realign,
+)
+from affectlib.evaluation import cross_predict, evaluate, score
+from affectlib.intervals import Score
+
+run = report.start(**options)
+corpus = run.emotion_corpus(2015)
+settings = report.settings("emotion_2015")
+
+# %% [markdown]
+# ## Shift, then shift back
+#
+# Suppose that the rating $y$ follows the features $\mathbf{x}$ by $N$ frames. Then each frame's
+# features belong with the rating $N$ frames later, so we train a regressor $f$ on those pairs:
+#
+# $$ f(\mathbf{x}_t) \approx y_{t+N}. $$
+#
+# In each recording the first $N$ ratings and the last $N$ feature frames have no partner, and are
+# dropped.
+
+# %% tags=["hide-input"]
+time = np.linspace(0, 20, 501)
+bumps = [(5, 0.9, 1.0), (11, 1.3, 0.6)]  # when, how wide, how high
+
+
+def episode(t):
+    return sum(height * np.exp(-0.5 * ((t - when) / width) ** 2) for when, width, height in bumps)
+
+
+fig, axes = plt.subplots(1, 2, figsize=(7, 2.5), sharey=True)
+for ax, shift, title in zip(axes, (0, 3), ("As recorded", "Paired for training"), strict=True):
+    for label, t, trace, colour in [
+        ("Feature", time, episode(time) + 1.3, report.PALETTE[2]),
+        ("Rating", time - shift, episode(time - 3), report.COLOURS["gold"]),
+    ]:
+        paired = (t >= 0) & (t <= 20 - shift)
+        ax.plot(t, trace, ":", color=colour, linewidth=1)
+        ax.plot(t[paired], trace[paired], color=colour)
+        ax.text(20, trace[-1] + 0.1, label, ha="right", color=colour)
+    ax.axvline(5, color=report.COLOURS["muted"], linewidth=0.8, zorder=0)
+    ax.set(title=title, xlabel="Time of the features (s)", yticks=[], xlim=(-3.5, 20.5))
+    ax.spines["left"].set_visible(False)
+axes[0].annotate("", (8, 1.1), (5, 1.1), arrowprops={"arrowstyle": "->"})
+axes[0].text(8.5, 1.03, "delay")
+report.figure(
+    fig,
+    "delay-idea",
+    caption="A sketch of a rating that lags by 3 s. The dotted ends have no partner",
+    alt="Left: a rating has the same two bumps as a feature, but later. Right: with the rating "
+    "moved earlier, the bumps line up.",
+)
+
+# %% [markdown]
+# Now the predictions come $N$ frames too *early*: they describe the speaker, and we are scored
+# against the raters. They must be delayed again, and the paper lets a smoothing filter do it. A
+# symmetric filter of $2N + 1$ taps that looks only at the past lags by exactly $N$ frames:
+#
+# $$
+# \hat{y}_t = \sum_{k=0}^{2N} h_k \, f(\mathbf{x}_{t-k}),
+# \qquad h_k = \binom{2N}{k} \, 2^{-2N}.
+# $$
+#
+# These binomial taps have a standard deviation of only $\sqrt{N/2}$ frames. At 25 frames a second,
+# a filter that is 8 s long delays by 4 s but blurs by just 0.28 s. It is mostly a delay.
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(7, 2.2))
+for n, colour in zip((25, 50, 100), report.PALETTE[2:], strict=False):
+    taps = binomial_filter(n)
+    ax.plot(np.arange(len(taps)) / 25, taps, color=colour)
+    ax.text(n / 25 + 0.2, 0.9 * taps.max(), f"N = {n}")
+ax.set(xlabel="Time into the past (s)", ylabel="Weight", xlim=(0, 8), ylim=(0, None))
+report.figure(
+    fig,
+    "binomial-taps",
+    caption="The binomial filters for delays of 1, 2 and 4 s, at 25 frames a second",
+    alt="Three narrow bell curves, centred 1, 2 and 4 seconds in the past.",
+)
+
+# %% [markdown]
+# ## The system, before compensation
+#
+# The paper joins the audio, video and ECG features into one vector, scales each column by its
+# training range, and fits one regressor for each dimension: a linear support vector regressor
+# (SVR) on one frame in 20, or an [RVM](03_rvm.ipynb) on every frame. `FeatureFusion` is that
+# system, and `evaluate` trains it on the train speakers and scores it on the dev speakers.
+#
+# The authors chose the SVR's $C$, the RVM's steps and the delays by their scores on dev, and
+# report on dev. We use their values, so the tables name the `paper` protocol: on RECOLA these
+# scores are optimistic. Here is every setting of the 2015 chapters, with where it comes from.
+
+# %% tags=["hide-output"]
+settings
+
+# %%
+modalities = settings.plain_modalities if corpus.source.release == "plain" else settings.modalities
+svr = {name: linear_svr(C, settings.svr_epsilon) for name, C in settings.svr_c.items()}
+rvm = {
+    name: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept)
+    for name, steps in settings.rvm_steps.items()
+}
+common = {"modalities": modalities, "realign": settings.realign}
+recipes = {
+    "SVR": {"regressor": svr, "stride": settings.svr_stride, **common},
+    "RVM": {"regressor": rvm, **common},
+}
+report.note(f"Modalities: {', '.join(modalities)}.")
+
+# %% [markdown]
+# The score to beat was the organisers' baseline {cite:p}`ringeval2015`, which we only quote.
+
+# %%
+report.PaperTable(2015, 1, corpus.source, protocol="paper")
+
+# %%
+before = report.PaperTable(2015, 2, corpus.source, protocol="paper")
+for name, recipe in recipes.items():
+    with before.attempt(name):
+        before[name] = evaluate(FeatureFusion(**recipe), corpus)
+before
+
+# %% [markdown]
+# Without compensation, none of the published scores reaches the baseline.
+#
+# ## Finding the delay
+#
+# Nobody timed the raters, so the paper tries 16 delays from 0 to 6 s and keeps the one that scores
+# best. `delay_scores` does that, and returns each score with its bootstrap resamples of the
+# speakers.
+#
+# Those resamples also say how far to trust the peak. Every delay was scored on the *same*
+# resamples, so each resample has a whole curve, and a best delay, of its own.
+
+# %%
+delays = np.arange(0, settings.sweep["longest"] + 1e-9, settings.sweep["step"]).round(6)
+
+
+def best_delay(curve):
+    """Return the peak of a {delay: Score} curve, and the peak on each resample of the speakers."""
+    tried, scores = np.array(list(curve)), list(curve.values())
+    peak = tried[np.argmax([s.value for s in scores])]
+    resampled_peaks = tried[np.argmax([s.resamples for s in scores], axis=0)]
+    return Score(peak, scores[0].units, resampled_peaks)
+
+
+curves = {}
+peaks = report.Table("The best delay on dev, in seconds", corpus.source, "paper", digits=1)
+for name, recipe in recipes.items():
+    with peaks.attempt(name):
+        curves[name] = delay_scores(corpus, delays=delays, **recipe)
+        peaks[name] = {dimension: best_delay(curve) for dimension, curve in curves[name].items()}
+        peaks[name, "Arousal minus valence"] = peaks[name, "arousal"] - peaks[name, "valence"]
+
+# %% tags=["hide-input"]
+with report.attempt():
+    found = {dimension: peaks["SVR", dimension] for dimension in settings.delay}
+    fig, axes = plt.subplots(1, 2, figsize=(7, 3.2), sharey=True)
+    for ax, (dimension, peak) in zip(axes, found.items(), strict=True):
+        colour = report.COLOURS[dimension]
+        low, high = zip(*((s.low, s.high) for s in curves["SVR"][dimension].values()), strict=True)
+        ax.fill_between(delays, low, high, color=colour, alpha=0.15, linewidth=0)
+        for name, style in [("SVR", "o-"), ("RVM", "--")]:
+            values = [s.value for s in curves[name][dimension].values()]
+            ax.plot(delays, values, style, color=colour, markersize=3.5, label=name)
+        ax.axvline(settings.delay[dimension], color="#555555", linestyle=":", label="Paper's delay")
+        ax.set(title=f"{dimension.capitalize()}: SVR peaks at {peak.value:g} s", xlabel="Delay (s)")
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=1)
+    axes[0].set_ylabel("CCC on dev")
+    report.figure(
+        fig,
+        "delay-sweep",
+        caption="CCC against the compensated delay. The band is the SVR's 95% interval. The "
+        "paper's figure shows the SVR alone",
+        alt="For arousal and for valence, the CCC of the SVR and the RVM at delays from 0 to 6 "
+        "seconds, with a vertical line at the delay that the paper chose.",
+        source=corpus.source,
+        paper=(2015, 7),
+    )
+
+# %%
+peaks
+
+# %% tags=["remove-cell"]
+with report.attempt("gap", "gap-verdict"):
+    gap = peaks["SVR", "Arousal minus valence"]
+    report.evidence("valence-delay-shorter", "best delay of the SVR, seconds", gap, corpus.source)
+    report.glue("gap", gap, "+.1f", interval=True)
+    verdict = "valence has the shorter delay" if gap.low > 0 else "the order is not settled"
+    report.glue("gap-verdict", "arousal has the shorter delay" if gap.high < 0 else verdict)
+for dimension, lag in EmotionEffects().lags.items():
+    report.glue(f"planted-{dimension}", lag, "g")
+
+# %% [markdown]
+# The paper found 4 s for arousal and 2 s for valence, and concluded that raters respond faster to
+# valence. Here the SVR's best delays differ by {glue:text}`gap` s, so on this data
+# {glue:text}`gap-verdict`. These intervals move in steps of the grid, so one of no width means
+# "within a step", not "exactly". If you are reading the simulated book, expect no agreement with
+# the paper: its raters lag by {glue:text}`planted-arousal` s for arousal and
+# {glue:text}`planted-valence` s for valence, on purpose unlike RECOLA's.
+#
+# Each point of a curve is a whole system, trained and realigned with that delay. Move the slider
+# and watch the prediction's peaks pass through the raters'.
+
+# %% tags=["hide-input"]
+train, dev = corpus.partition("train"), corpus.partition("dev")
+example = dev[0]
+minute = example.times <= example.start + 60
+
+
+def plot_example(label, trace, ax):
+    gold = example.rating("arousal")
+    traces = {label: trace[minute]}
+    report.plot_traces(example.times[minute], gold[minute], traces, dimension="arousal", ax=ax)
+    ax.set_ylim(gold[minute].min() - 0.15, gold[minute].max() + 0.15)
+
+
+def draw(delay):
+    fig, (left, right) = plt.subplots(1, 2, figsize=(7, 2.6), width_ratios=(2.6, 1))
+    plot_example("RVM", shown[delay].predict(just_example)["arousal"][example.id], left)
+    curve = curves["RVM"]["arousal"]
+    right.plot(delays, [s.value for s in curve.values()], color=report.COLOURS["muted"])
+    right.plot(delay, curve[delay].value, "o", color=report.COLOURS["arousal"], markersize=8)
+    right.set(xlabel="Delay (s)", ylabel="CCC on dev")
+    return fig
+
+
+with report.attempt():
+    just_example = dev.where(lambda recording: recording is example)
+    arousal_rvm = FeatureFusion(**recipes["RVM"], dimensions=["arousal"])
+    shown = dict(zip(delays[::2], arousal_rvm.fit_delays(train, delays[::2]), strict=True))
+    report.slider(
+        draw,
+        shown,
+        name="delay-slider",
+        label="Delay (s)",
+        caption="Predicted arousal in the first minute of one dev recording, and the score on all",
+        alt="The predicted and the rated arousal over a minute, beside the curve of CCC against "
+        "delay, on which a dot marks the current delay.",
+        source=corpus.source,
+    )
+
+# %% [markdown]
+# ## Both halves are needed
+#
+# Take the best delay for arousal and apply the two steps one at a time. `realign="none"` leaves
+# out the filter.
+
+# %%
+with report.attempt():
+    delay = peaks["RVM", "arousal"].value
+    stages = {
+        "(a) No compensation": {"delay": 0},
+        "(b) Shifted for training": {"delay": delay, "realign": "none"},
+        "(c) Shifted, then filtered": {"delay": delay},
+    }
+    staged = {
+        title: cross_predict(clone(arousal_rvm).set_params(**change), corpus)
+        for title, change in stages.items()
+    }
+
+# %% tags=["hide-input"]
+with report.attempt():
+    delay = peaks["RVM", "arousal"].value
+    fig, axes = plt.subplots(3, figsize=(7, 5.6), sharex=True)
+    for ax, (title, predictions) in zip(axes, staged.items(), strict=True):
+        plot_example("RVM", predictions["arousal"][example.id], ax)
+        ax.set_title(f"{title}: CCC {score(predictions, corpus)['arousal'].value:.2f}")
+        ax.label_outer()
+    for ax in axes[1:]:
+        ax.get_legend().remove()
+    report.figure(
+        fig,
+        "delay-stages",
+        caption=f"The two steps of delay compensation. The delay is {delay:g} s. Each CCC is over "
+        "all of dev; the traces are the first minute of one recording",
+        alt="Three panels of predicted and rated arousal: without compensation, after training on "
+        "shifted ratings, and after the binomial filter has delayed the prediction again.",
+        source=corpus.source,
+        paper=(2015, 1),
+    )
+
+# %% [markdown]
+# In (a) the regressor was trained on mismatched pairs, so it hedges towards the mean. In (b) it
+# has learned the right mapping, but its output runs ahead of the raters. Only (c) has the right
+# shape at the right time.
+#
+# ## What compensation buys
+#
+# The paper fixes its delays at 4 s and 2 s from here on, and so do we, whatever our own sweep
+# found.
+
+# %%
+after = report.PaperTable(2015, 3, corpus.source, protocol="paper")
+for name, recipe in recipes.items():
+    with after.attempt(name):
+        after[name] = evaluate(FeatureFusion(**recipe, delay=settings.delay), corpus)
+after
+
+# %% [markdown]
+# Do not compare two systems by whether their intervals overlap. Much of each interval's width
+# comes from which speakers happen to be in dev, and both systems faced the same ones. Subtracting
+# two scores subtracts them resample by resample, which cancels that.
+
+# %%
+comparisons = {
+    ("delay-helps", "SVR, with minus without compensation"): (after, "SVR", before, "SVR"),
+    ("delay-helps", "RVM, with minus without compensation"): (after, "RVM", before, "RVM"),
+    ("rvm-beats-svr", "RVM minus SVR, without compensation"): (before, "RVM", before, "SVR"),
+    ("rvm-beats-svr", "RVM minus SVR, with compensation"): (after, "RVM", after, "SVR"),
+}
+gains = report.Table("Paired differences in CCC on dev", corpus.source, "paper")
+for (claim, label), (table, row, other_table, other_row) in comparisons.items():
+    with gains.attempt(label):
+        for dimension in settings.delay:
+            gains[label, dimension] = table[row, dimension] - other_table[other_row, dimension]
+            report.evidence(claim, f"{dimension}: {label}", gains[label, dimension], corpus.source)
+gains
+
+# %% [markdown]
+# A difference whose interval excludes zero is one that other speakers would probably show too.
+# The [ledger of claims](23_claims.ipynb) collects these comparisons.
+#
+# Two choices behind the RVM's row deserve a check. A delay that was chosen on dev flatters the dev
+# score, so we also choose it by three folds of the *training* speakers. And the paper does not say
+# whether its RVM had an intercept, so we also fit one without.
+
+# %%
+variants = report.Table("The RVM under other choices (CCC on dev)", corpus.source, None)
+with variants.attempt():
+    best_on_dev = {dimension: peaks["RVM", dimension].value for dimension in settings.delay}
+    inner = delay_scores(train, delays=delays, cv=3, **recipes["RVM"])
+    best_in_train = {dimension: best_delay(curve).value for dimension, curve in inner.items()}
+    for label, chosen in {
+        "The paper's delays": settings.delay,
+        "Best delays on dev (optimistic)": best_on_dev,
+        "Best delays within train (held out)": best_in_train,
+    }.items():
+        variants[label, "Delays (s)"] = ", ".join(f"{seconds:g}" for seconds in chosen.values())
+        variants[label] = {d: curves["RVM"][d][seconds] for d, seconds in chosen.items()}
+
+    label = "The paper's delays, no intercept"
+    uncentred = {d: clone(model).set_params(fit_intercept=False) for d, model in rvm.items()}
+    variants[label, "Delays (s)"] = variants["The paper's delays", "Delays (s)"]
+    variants[label] = evaluate(FeatureFusion(uncentred, **common, delay=settings.delay), corpus)
+variants
+
+# %% [markdown]
+# ## Does the sweep tell the truth?
+#
+# A sweep always has a highest point, and there is a reason to doubt this one: a longer delay also
+# means a longer filter, and smoothing alone might raise the score. So we plant delays in
+# simulated raters and ask for them back, including no delay at all. This section always uses
+# simulated data, whichever corpus you gave.
+
+# %%
+swept = {}
+for lags in [(0.0, 0.0), (1.2, 4.8), (4.0, 2.0)]:
+    planted = simulate_recola(seed=run.seed, arousal_lag=lags[0], valence_lag=lags[1])
+    swept[lags] = delay_scores(planted, rvm, delays, modalities=settings.modalities)
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, len(swept), figsize=(7, 2.9), sharey=True)
+recovered = report.Table(
+    "Delays found by the RVM's sweep, in seconds", planted.source, None, digits=1, corner="Planted"
+)
+errors = []
+for ax, (lags, by_dimension) in zip(axes, swept.items(), strict=True):
+    title = f"{lags[0]:g} s and {lags[1]:g} s" if any(lags) else "No delay"
+    for lag, marker, (dimension, curve) in zip(lags, "os", by_dimension.items(), strict=True):
+        colour, peak = report.COLOURS[dimension], best_delay(curve)
+        ax.plot(delays, [s.value for s in curve.values()], color=colour)
+        ax.plot(peak.value, curve[peak.value].value, marker, color=colour, label=dimension)
+        ax.axvline(lag, color=colour, linestyle=":", linewidth=1.2)
+        recovered[title, dimension] = peak
+        errors.append(abs(peak.value - lag))
+    ax.set(title=title, xlabel="Delay (s)")
+axes[0].set_ylabel("CCC on dev")
+axes[0].legend(loc="upper right")
+report.figure(
+    fig,
+    "planted-delays",
+    caption="Sweeps on three simulated corpora. Dotted lines are the planted delays, and markers "
+    "the peaks",
+    alt="Three panels of CCC against delay for arousal and valence. With no planted delay the "
+    "curves fall from zero; otherwise each peaks near its planted delay.",
+    source=planted.source,
+)
+report.glue("worst-error", max(errors), ".1f")
+report.glue("phantom", max(errors[:2]), ".1f")
+recovered
+
+# %% [markdown]
+# The worst error is {glue:text}`worst-error` s, on a grid of 0.4 s, and where nothing was planted
+# the longest delay found is {glue:text}`phantom` s. That vouches for the method, not for any claim
+# about people. [The `green` chapter](14_green.ipynb) repeats the test on real raters, whose lag
+# can be measured directly.
+#
+# ## Take-aways
+#
+# - Ratings lag behind what they rate. Train on shifted pairs, then delay the predictions again:
+#   either step alone is not enough.
+# - The binomial filter is long, but it is nearly a pure delay.
+# - The best delay is an estimate from a handful of speakers. Give it an interval before you
+#   compare two of them, and choose it on speakers that you do not score.
+# - Before you trust a search, see that it finds what you planted, and nothing when you plant
+#   nothing.
+#
+# [The next chapter](05_fusion.ipynb) keeps these delays and asks how to combine the modalities.
+#
+# ## Exercises
+#
+# The solutions use small simulated corpora, so they run in a moment.
+#
+# **1. Predict.** Raters lag by 2.8 s. One team computes its features over a window centred on each
+# frame. Another uses the 2.4 s that *end* at the frame, so its features describe the speaker as
+# they were 1.2 s ago. Which delay will each team's sweep report? Check with `simulate_recola`,
+# whose `leads={"audio": -1.2}` makes the audio features late.
+
+# %% tags=["solution"]
+teams = report.Table("The best delay for arousal, in seconds", planted.source, None, digits=1)
+for team, lead in {"Centred window": 0.0, "Trailing window": -1.2}.items():
+    data = simulate_recola(seed=run.seed, arousal_lag=2.8, leads={"audio": lead})
+    found = delay_scores(data, rvm, delays, modalities=["audio"], dimensions=["arousal"])
+    teams[team, "Best delay"] = best_delay(found["arousal"])
+teams
+
+# %% [markdown] tags=["solution"]
+# Expect about 2.8 s and 1.6 s, from the very same raters. A sweep measures the gap between
+# *features* and ratings, which is the raters' reaction time only if the features are on time.
+# Delays from papers with different features cannot be compared as facts about people.
+
+# %% [markdown]
+# **2. Change.** The paper's text asks for $2N + 1$ taps, but its equation 1 gives $N + 1$. It also
+# argues against a plain moving average, without showing a score. Predict with `realign="none"`,
+# apply each filter yourself, and add a plain shift, which does not smooth at all. Which of these
+# choices matter?
+
+# %% tags=["solution"]
+small = simulate_recola(seed=run.seed, arousal_lag=4.0)
+n = round(4.0 * small.rate)
+unaligned = FeatureFusion(rvm, settings.modalities, dimensions=["arousal"], realign="none")
+early = cross_predict(clone(unaligned).set_params(delay=4.0), small)["arousal"]
+
+
+def moving_average(trace):
+    return np.convolve(np.pad(trace, (2 * n, 0), "edge"), np.ones(2 * n + 1) / (2 * n + 1), "valid")
+
+
+filters = {
+    "Binomial, 2N + 1 taps": lambda trace: realign(trace, n),
+    "Binomial, N + 1 taps": lambda trace: realign(trace, n // 2),
+    "Moving average, 2N + 1 taps": moving_average,
+    "Plain shift": lambda trace: realign(trace, n, "shift"),
+}
+scores = {
+    name: score({"arousal": {id: apply(trace) for id, trace in early.items()}}, small)["arousal"]
+    for name, apply in filters.items()
+}
+table = pd.DataFrame({"CCC": scores})
+table["Minus the first"] = [result - scores["Binomial, 2N + 1 taps"] for result in scores.values()]
+report.frame(table, "Four ways to realign predicted arousal", small.source, "held-out")
+
+# %% [markdown] tags=["solution"]
+# With $N + 1$ taps only half of the shift is undone, which is why we follow the text. The moving
+# average has the right delay, but averages over 8 s and flattens reactions shorter than that. The
+# plain shift does about as well as the binomial filter, since these features are smooth already.
+# Noisy frame-level features would gain more from smoothing.
+
+# %% [markdown]
+# **3. Build.** A sweep trains 16 systems. Find the delay with fewer, using the training speakers
+# alone: fit with no delay, measure how far the ratings trail the predictions (`measured_lag`), fit
+# again with that delay, and repeat. Why can a regressor that was trained on the wrong pairs tell
+# you the right lag?
+
+# %% tags=["solution"]
+speakers, estimate = small.partition("train"), 0.0
+rounds = report.Table("Recovering a planted 4 s, in seconds", small.source, None, digits=2)
+for number in (1, 2, 3):
+    traces = unaligned.set_params(delay=estimate).fit(speakers).predict(speakers)["arousal"]
+    lags = [measured_lag(traces[r.id], r.rating("arousal"), r.rate) for r in speakers]
+    rounds[f"Fit {number}"] = {"Trained with": estimate, "Median lag": np.median(lags)}
+    estimate = float(np.median(lags))
+rounds
+
+# %% [markdown] tags=["solution"]
+# The regressor sees one frame at a time, so it cannot move anything in time. Wrong pairs make its
+# output weak and noisy, but what emotion it does pick up is on the features' clock. Because
+# emotion changes slowly, even the first fit picks up some, and a better delay gives a cleaner
+# trace to measure. The method would fail if the lag were much longer than an emotion lasts.
