@@ -152,6 +152,7 @@ class KernelEstimator(SequentialEstimator):
 
     def _training_basis(self, X: np.ndarray | FrameDesign) -> FrameDesign:
         if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
+            require_finite(np.asarray(X).T, range(X.shape[1]))
             raise ValueError(f"a precomputed kernel must be a square matrix, not {X.shape}")
         if not self._computes_kernel:
             return as_design(X)

@@ -198,20 +198,23 @@ class BernoulliModel(Model):
         yield from self.apply(Move("add", column, min(max(weight**-2, 1e-3), 1e3)))
         return Move("start", column)
 
-    def candidates(self, closed: np.ndarray, thorough: bool) -> Paused[tuple[np.ndarray, ...]]:
+    def candidates(self, closed: np.ndarray, thorough: bool) -> Paused[np.ndarray]:
         residual = self._signs * self._point.wrong
         if self.screens and not thorough:
             if self._quality is None:
                 self._quality = yield residual
-            sparsity, ratio = yield from self._score_shortlist(self._quality, closed)
+            self._sparsity, ratio = yield from self._score_shortlist(self._quality, closed)
         else:
             if self._scored is None:
                 vectors = np.vstack([self._signed * (self._signs * self._spread), residual])
                 products, squares = self._shared.weighted_products(vectors, self._spread)
                 self._scored = self._score(products[:-1], squares, products[-1])
-            sparsity, ratio = self._scored[0], self._scored[1].copy()
+            self._sparsity, ratio = self._scored[0], self._scored[1].copy()
         ratio[closed] = 0
-        return sparsity, ratio
+        return ratio
+
+    def sparsity(self, column: int) -> float:
+        return self._sparsity[column]
 
     def _score(
         self, cross: np.ndarray, squares: np.ndarray, quality: np.ndarray

@@ -55,27 +55,31 @@ class GaussianModel(Model):
         self._lengths = (problem.gain > 0).astype(float)
         self._cross = np.empty((0, len(problem.gain)))  # the active rows of the Gram matrix
         self._gram = np.empty((0, 0))
-        self._unexplained: np.ndarray | None = self._lengths.copy()  # S / beta
         self._scores = problem.projections
         self.fetched: dict[int, np.ndarray] = {}
         variance = max(problem.target_variance, 1e-6)
         self._largest_beta = 1e6 / variance
         self.beta = 100 / variance
-        self._update_posterior()
+        self._factorise(rescore=True)
 
-    def _update_posterior(self) -> None:
+    def _factorise(self, rescore: bool) -> np.ndarray:
+        """Find the posterior afresh, and return the root of its covariance times beta."""
         ridge = self.alpha / self.beta
-        self._root = root = inverse_root(self._gram, ridge)
-        whitened = root @ self.problem.projections[self.active]
-        self.mean = whitened @ root
-        self.variance = np.einsum("ij,ij->j", root, root) / self.beta
-        self._misfit = self._energy - whitened @ whitened
-        noise = 2 * math.pi / self.beta
-        self.log_evidence = 0.5 * (
-            np.log(ridge * root.diagonal() ** 2).sum()
-            - self._freedom * (math.log(noise) + 2 * math.log(self.problem.target_scale or 1))
-            - self.beta * self._misfit
-        )
+        root = inverse_root(self._gram, ridge)
+        whitened = root.dot(self.problem.projections[self.active])
+        self.mean = whitened.dot(root)
+        self._inverse = root.T.dot(root)
+        self.variance = self._inverse.diagonal() / self.beta
+        self._misfit = self._energy - float(whitened.dot(whitened))
+        self._residual = self.problem.projections - self.mean.dot(self._cross)  # Q / beta
+        if rescore:
+            explained = root.dot(self._cross)
+            # S / beta
+            self._unexplained = self._lengths - np.einsum("ij,ij->j", explained, explained)
+        noise = math.log(2 * math.pi / self.beta) + 2 * math.log(self.problem.target_scale or 1)
+        volume = float(np.log(ridge * root.diagonal() ** 2).sum())
+        self.log_evidence = (volume - self._freedom * noise - self.beta * self._misfit) / 2
+        return root
 
     def start(self) -> Paused[Move]:
         column = best_of(abs(self.problem.projections))
@@ -86,50 +90,64 @@ class GaussianModel(Model):
         yield from self.apply(Move("add", column, alpha))
         return Move("start", column)
 
-    def candidates(self, closed: np.ndarray, thorough: bool) -> Paused[tuple[np.ndarray, ...]]:
+    def candidates(self, closed: np.ndarray, thorough: bool) -> Paused[np.ndarray]:
         yield from ()
-        if self._unexplained is None:
-            whitened = self._root @ self._cross
-            self._unexplained = self._lengths - np.einsum("ij,ij->j", whitened, whitened)
-        left = np.where(self._unexplained > IN_SPAN, self._unexplained, np.inf)
-        self._scores = (self.problem.projections - self.mean @ self._cross) / np.sqrt(left)
+        self._scores = self._residual / np.sqrt(np.maximum(self._unexplained, IN_SPAN) / self.beta)
+        self._scores[self._unexplained <= IN_SPAN] = 0
         self._scores[closed] = 0
-        return self.beta * left, self.beta * self._scores**2
+        return np.square(self._scores)
+
+    def sparsity(self, column: int) -> float:
+        return self.beta * self._unexplained[column]
 
     def overlaps(self, column: int) -> Paused[np.ndarray]:
         yield from ()
         return self._cross[:, column]
 
     def apply(self, move: Move) -> Paused[None]:
-        slot, root = self.slot(move), self._root
-        # S changes by a rank-one term; it is found afresh whenever the noise moves.
+        slot = self.slot(move)
         if move.action == "add":
             row = self.fetched.get(move.column)
             while row is None and (row := self._gram_row(move.column)) is None:
                 yield Wanted(move.column, self.active, self._scores)
             self.fetched[move.column] = row
-            change = row - (root @ row[self.active]) @ root @ self._cross
-            weight = -1 / (move.alpha / self.beta + max(change[move.column], IN_SPAN))
             self._cross = np.concatenate([self._cross, row[None]])
         else:
-            inverse = root[:, slot] @ root
-            change = inverse @ self._cross
-            weight = 1 / (inverse[slot] + self.beta / (move.alpha - self.alpha[slot]))
-            if move.action == "delete":
-                self._cross = np.delete(self._cross, slot, axis=0)
-        if self._unexplained is not None:
-            self._unexplained += weight * change**2
+            self._change_precision(slot, move.alpha)
         self.move_prior(move, slot)
-        if move.action != "re-estimate":
-            self._gram = self._cross[:, self.active]
-        self._update_posterior()
+        if move.action == "re-estimate":
+            return
+        if move.action == "delete":
+            self._cross = np.delete(self._cross, slot, axis=0)
+        self._gram = self._cross.take(self.active, axis=1)
+        root = self._factorise(rescore=False)
+        if move.action == "add":
+            self._unexplained -= root[-1].dot(self._cross) ** 2
+
+    def _change_precision(self, slot: int, alpha: float) -> None:
+        """Update by rank one. Rounding cannot build up: `update_noise` starts afresh."""
+        inverse, old = self._inverse[slot], float(self.alpha[slot])
+        change = inverse.dot(self._cross)
+        weight = 1 / (float(inverse[slot]) + self.beta / (alpha - old))
+        self._unexplained += weight * np.square(change)
+        if alpha == math.inf:
+            return
+        mean = float(self.mean[slot])
+        self._residual += weight * mean * change
+        self.mean = self.mean - weight * mean * inverse
+        self._misfit += weight * mean**2
+        volume = math.log(alpha / old * weight * self.beta / (alpha - old))
+        self.log_evidence += (volume - self.beta * weight * mean**2) / 2
+        self._inverse -= (weight * inverse)[:, None].dot(inverse[None])
+        self.variance = self._inverse.diagonal() / self.beta
 
     def update_noise(self) -> bool:
-        residual = self._misfit - self.alpha @ self.mean**2 / self.beta
-        freedom = max(self._freedom - len(self.active) + self.alpha @ self.variance, 1e-9)
+        residual = self._misfit - float(self.alpha.dot(self.mean**2)) / self.beta
+        determined = len(self.active) - float(self.alpha.dot(self.variance))
+        freedom = max(self._freedom - determined, 1e-9)
         beta = freedom / max(residual, freedom / self._largest_beta)
-        if abs(math.log(beta / self.beta)) <= 1e-6:
-            return False
-        self.beta, self._unexplained = beta, None
-        self._update_posterior()
-        return True
+        moved = abs(math.log(beta / self.beta)) > 1e-6
+        if moved:
+            self.beta = beta
+        self._factorise(rescore=True)
+        return moved

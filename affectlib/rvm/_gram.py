@@ -14,6 +14,7 @@ from affectlib.rvm._gaussian import GaussianModel, Problem, Wanted
 from affectlib.rvm._solver import Step, solve_together
 
 _BATCH = 16  # rows whose arithmetic costs about as much as reading the matrix once
+_WIDEST_WHOLE = 2048  # columns of the largest Gram matrix worth computing whole: 34 MB
 
 
 class Solution(NamedTuple):
@@ -28,28 +29,31 @@ class Solution(NamedTuple):
 class GramRows:
     """The rows of a basis's Gram matrix that have been computed so far."""
 
-    def __init__(self, basis: Basis, n_fits: int, max_iter: int) -> None:
+    def __init__(self, basis: Basis, max_iter: int) -> None:
         self._basis, self._max_iter = basis, max_iter
+        self._spent = 0  # on passes so far, in rows
         self.rows: dict[int, np.ndarray] = {}
-        n_columns = basis.design.shape[1]
-        expected = 8 * min(max_iter, 32) * np.sqrt(n_fits)  # cost of fetching, in half rows
-        if n_columns**2 <= expected * basis.design.product_cost:
-            gram = np.zeros((n_columns, n_columns))
-            for _, piece in basis.pieces():
-                gram += piece.T @ piece
-            self.rows = dict(enumerate(gram))
 
     def fetch(self, requests: dict[int, Wanted]) -> dict[int, None]:
         """Compute the wanted rows, and those likely to be wanted soon, in one pass."""
-        columns = {wanted.column for wanted in requests.values()}
         design = self._basis.design
-        if len(design) * design.product_cost > 2 * SKETCH_ROWS * design.shape[1]:
+        n_rows, n_columns = design.shape
+        room = self._max_iter + 1 - min(len(wanted.active) for wanted in requests.values())
+        to_come = min(3 * room, max(150, 3 * self._spent)) * np.sqrt(len(requests))
+        if n_columns <= _WIDEST_WHOLE and n_columns**2 / design.product_cost / 2 <= to_come:
+            gram = np.zeros((n_columns, n_columns))
+            for _, piece in self._basis.pieces():
+                gram += piece.T @ piece
+            self.rows.update(enumerate(gram))
+            return dict.fromkeys(requests)
+        columns = {wanted.column for wanted in requests.values()}
+        if n_rows * design.product_cost > 2 * SKETCH_ROWS * n_columns:
             for wanted in requests.values():
-                room = min(max(2, _BATCH // len(requests)), self._max_iter + 1 - len(wanted.active))
-                columns.update(self._foresee(wanted, room))
+                columns.update(self._foresee(wanted, min(max(2, _BATCH // len(requests)), room)))
         index = np.array(sorted(columns))
         products = self._basis.products(self._basis.columns(index))
         self.rows.update(zip(index.tolist(), products, strict=True))
+        self._spent += len(index) + _BATCH // 2
         return dict.fromkeys(requests)
 
     @cached_property
@@ -137,7 +141,7 @@ def regress(
         target[~mask] = standard = (y - centre) / scale if scale else np.zeros(len(y))
         moments.append((centre, scale, standard.var() or 1.0))
     basis = Basis(shared, centred, targets)
-    gram = GramRows(basis, len(problems), max_iter)
+    gram = GramRows(basis, max_iter)
 
     # Rows dropped most often come first, so that nested subsets each read only their own.
     counts = dropped.sum(axis=0)

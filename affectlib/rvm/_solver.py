@@ -68,8 +68,12 @@ class Model(ABC):
         """Take in the first column, if any is of use."""
 
     @abstractmethod
-    def candidates(self, closed: np.ndarray, thorough: bool) -> Paused[tuple[np.ndarray, ...]]:
-        """Return S and Q squared over S for every column; the ratio is 0 if not on offer."""
+    def candidates(self, closed: np.ndarray, thorough: bool) -> Paused[np.ndarray]:
+        """Return Q squared over S for every column, or 0 for one that is not on offer."""
+
+    @abstractmethod
+    def sparsity(self, column: int) -> float:
+        """Return S for a column that was just offered."""
 
     @abstractmethod
     def overlaps(self, column: int) -> Paused[np.ndarray]:
@@ -126,9 +130,12 @@ def inverse_root(gram: np.ndarray, ridge: np.ndarray) -> np.ndarray:
 
 def best_of(gains: np.ndarray, columns: np.ndarray | None = None) -> int:
     """Return the place of the largest gain; among near ties, that of the lowest column."""
-    top = gains.max()
+    place = int(gains.argmax())
+    top = float(gains[place])
     tied = (gains >= top - TIE * abs(top)).nonzero()[0]
-    return int(tied[0] if columns is None or len(tied) == 1 else tied[columns[tied].argmin()])
+    if len(tied) == 1:
+        return place
+    return int(tied[0] if columns is None else tied[columns[tied].argmin()])
 
 
 def _choose(model: Model, barred: dict[int, set[int]], thorough: bool) -> Paused[Move]:
@@ -141,28 +148,28 @@ def _choose(model: Model, barred: dict[int, set[int]], thorough: bool) -> Paused
     active, alpha = model.active, model.alpha
     move, gain = Move("stop"), NO_GAIN
     if len(active):
-        total = 1 / model.variance  # alpha + s
-        s = np.maximum(total - alpha, 1e-12 * alpha)
-        q2 = (model.mean * total) ** 2
-        useless = q2 <= s * (1 + 1e-12)
-        if useless.any():
-            gains = np.where(useless, np.log1p(s / alpha) - q2 / total, -np.inf)
+        prior_share = alpha * model.variance  # alpha / (alpha + s)
+        data_share = np.maximum(1 - prior_share, 1e-12)
+        size = np.square(model.mean) * alpha
+        z = size / data_share
+        margin = z - prior_share  # of the sign of q**2 - s
+        if margin[margin.argmin()] <= 0:
+            gains = np.where(margin <= 0, -np.log(prior_share) - size / prior_share, -np.inf)
             return Move("delete", int(active[best_of(gains, active)]))
-        z = q2 * alpha / (s * total)
         gains = z - 1 - np.log(z)
         slot = best_of(gains, active)
         if gains[slot] > gain:
-            gain = gains[slot]
-            best_alpha = s[slot] ** 2 / (q2[slot] - s[slot])
-            if abs(math.log(best_alpha / alpha[slot])) >= SETTLED:
-                move = Move("re-estimate", int(active[slot]), best_alpha)
+            gain = float(gains[slot])
+            factor = float(data_share[slot] / margin[slot])
+            if abs(math.log(factor)) >= SETTLED:
+                move = Move("re-estimate", int(active[slot]), factor * float(alpha[slot]))
     closed = np.concatenate([active, list(barred)]) if barred else active
-    sparsity, ratio = yield from model.candidates(closed, thorough)
-    column = best_of(ratio)
-    best = float(ratio[column])
-    # A tie goes to the column in the model: adding its duplicate would gain just as much.
-    if best > 1 and best - 1 - math.log(best) > gain * (1 + 1e3 * TIE * (best < 2) + TIE):
-        return Move("add", column, sparsity[column] / (best - 1))
+    ratios = yield from model.candidates(closed, thorough)
+    best = float(ratios[ratios.argmax()])
+    # Adding a duplicate gains as much as re-estimating its original, but is scored less exactly.
+    if best > 1 and best - 1 - math.log(best) > gain * (1 + TIE) + NO_GAIN:
+        column = best_of(ratios)
+        return Move("add", column, model.sparsity(column) / (float(ratios[column]) - 1))
     return move
 
 
