@@ -31,6 +31,11 @@ sphinx:
       home_page_in_toc: true
     autodoc_typehints: none  # the docstrings give types, with shapes and units
     autodoc_member_order: bysource
+    autodoc_inherit_docstrings: false  # scikit-learn's link to its own manual
+    autodoc_default_options:
+      members: true
+      exclude-members: set_fit_request, set_predict_request, set_score_request
+    toc_object_entries_show_parents: hide
     napoleon_use_param: false  # or "ndarray of shape (...)" is read as a broken link
     napoleon_use_rtype: false
     napoleon_use_ivar: true

@@ -1,13 +1,17 @@
 """Shared set-up: a scratch cache, the open data, and no skipping in CI."""
 
+import functools
 import os
 import shutil
 import tempfile
 
 import pytest
 
+IN_CI = os.environ.get("CI") == "true"
+
 
 def pytest_configure(config):
+    os.environ.pop("MPLBACKEND", None)  # as in a build, or figures vanish from the notebooks
     # Set before collection, so that imports and child processes see it too.
     # Workers of pytest-xdist inherit the folder, and share its entries.
     if not hasattr(config, "workerinput"):
@@ -16,19 +20,40 @@ def pytest_configure(config):
         config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
 
 
-@pytest.fixture(scope="session")
-def open_data():
-    """Fetch the open data, or skip with the reason."""
+@functools.cache
+def _why_no_open_data():
     from affectlib import datasets
 
     try:
         datasets.fetch()
     except datasets.OpenDataUnavailableError as error:
-        pytest.skip(str(error))
+        return str(error)
+    return None
+
+
+@pytest.fixture(scope="session")
+def open_data():
+    """Fetch the open data, or skip with the reason."""
+    if reason := _why_no_open_data():
+        pytest.skip(reason)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Skip the open-data notebooks without their data. In CI they run, and so fail."""
+    cells = [item for item in items if item.path.suffix == ".ipynb"]
+    if not cells or IN_CI:
+        return
+    from affectlib.build.chapters import find_chapters
+
+    needy = {chapter.stored for chapter in find_chapters() if chapter.uses_open_data}
+    for cell in cells:
+        if cell.path in needy and (reason := _why_no_open_data()):
+            cell.add_marker(pytest.mark.skip(reason=reason))
 
 
 def _fail_skip_in_ci(report):
-    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
+    if report.skipped and not hasattr(report, "wasxfail") and IN_CI:
         report.outcome = "failed"
         report.longrepr = f"Nothing may skip in CI. {report.longrepr[2]}"
     return report

@@ -1,3 +1,4 @@
+from .book import BuildOptions, build_book
 from .errors import BuildError
 
-__all__ = ["BuildError"]
+__all__ = ["BuildError", "BuildOptions", "build_book"]

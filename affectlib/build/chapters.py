@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,7 @@ from affectlib.build.errors import BuildError
 from affectlib.resources import BOOK_ROOT
 
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+_TITLE = re.compile(r"^# .*$|\Z", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,26 @@ def without(notebook: NotebookNode, *tags: str) -> NotebookNode:
     kept = copy.copy(notebook)
     kept.cells = [cell for cell in notebook.cells if not any(has_tag(cell, tag) for tag in tags)]
     return kept
+
+
+def with_options(notebook: NotebookNode, options: Mapping[str, object]) -> NotebookNode:
+    """Return a copy whose injected cell holds only these options, or is gone if there are none."""
+    if not options:
+        return without(notebook, "injected-parameters")
+    changed = nbformat.from_dict(notebook)
+    for cell in changed.cells:
+        if has_tag(cell, "injected-parameters"):
+            cell.source = f"options = {dict(options)!r}"
+    return changed
+
+
+def with_warning(notebook: NotebookNode, text: str) -> NotebookNode:
+    """Return a copy with a warning straight under the chapter's title."""
+    changed = nbformat.from_dict(notebook)
+    opening = next(cell for cell in changed.cells if cell.cell_type == "markdown")
+    warning = f"\n\n:::{{warning}}\n{text}\n:::\n"
+    opening.source = _TITLE.sub(lambda title: title[0] + warning, opening.source, count=1)
+    return changed
 
 
 def tidy(notebook: NotebookNode) -> NotebookNode:

@@ -6,7 +6,6 @@ import os
 import re
 import subprocess
 import tempfile
-import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
@@ -38,7 +37,7 @@ class Runner:
     def __init__(self, folder: Path, workers: int) -> None:
         self.folder = folder
         self.workers = workers
-        self._stopping = threading.Event()
+        self.is_stopping = False
         self._kernels: list[AsyncKernelManager] = []
 
     def for_each(self, chapters: list[Chapter], work: Callable[[Chapter], None]) -> None:
@@ -56,12 +55,14 @@ class Runner:
                 self._stop()
                 raise
 
-    def execute(self, chapter: Chapter, options: Mapping[str, Any] | None = None) -> NotebookNode:
-        """Return the chapter executed with these ``options``, or raise ``ChapterError``."""
+    def execute(
+        self, name: str, source: NotebookNode, options: Mapping[str, Any] | None = None
+    ) -> NotebookNode:
+        """Return a copy of ``source`` executed with these options, or raise ``ChapterError``."""
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as ipython_profile:
             try:
                 executed = papermill.execute_notebook(
-                    nbformat.from_dict(chapter.source),
+                    nbformat.from_dict(source),
                     None,
                     parameters={"options": dict(options)} if options else None,
                     kernel_name=KERNELSPEC["name"],
@@ -74,10 +75,10 @@ class Runner:
             except papermill.PapermillExecutionError as error:
                 details = _COLOUR_CODES.sub("", "\n".join(error.traceback))
                 cause = error.evalue.strip().partition("\n")[0]
-                raise ChapterError(chapter.name, error.ename, cause, details) from error
+                raise ChapterError(name, error.ename, cause, details) from error
             except DeadKernelError as error:
                 cause = "Python stopped abruptly, as it does when memory runs out"
-                raise ChapterError(chapter.name, "DeadKernelError", cause) from error
+                raise ChapterError(name, "DeadKernelError", cause) from error
         return tidy(executed)
 
     def _kernel_class(self, ipython_profile: str) -> type[AsyncKernelManager]:
@@ -94,18 +95,18 @@ class Runner:
                 super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **settings)
                 kernels.append(self)
 
-            async def start_kernel(self, **launch: Any) -> None:
+            async def start_kernel(self, **launch: Any) -> None:  # type: ignore[override]
                 quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
                 await super().start_kernel(**launch, **quiet, cwd=str(folder), env=environment)
 
         return OwnKernel
 
     def _check_running(self, **_: object) -> None:
-        if self._stopping.is_set():
+        if self.is_stopping:
             raise BuildError("stopped")
 
     def _stop(self) -> None:
-        self._stopping.set()
+        self.is_stopping = True
         for kernel in self._kernels:
             if kernel.has_kernel and kernel.ready.done():
                 run_sync(kernel.interrupt_kernel)()

@@ -28,7 +28,7 @@ def refresh(chapters: list[Chapter]) -> list[ChapterError]:
     def store(chapter: Chapter) -> None:
         start = time.monotonic()
         try:
-            write_notebook(runner.execute(chapter), chapter.stored)
+            write_notebook(runner.execute(chapter.name, chapter.source), chapter.stored)
         except ChapterError as error:
             failures.append(error)
             print(error.details, error, sep="\n", file=sys.stderr)

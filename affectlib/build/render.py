@@ -36,6 +36,7 @@ def render(folder: Path, *, strict: bool = True) -> Path:
     command += ["--quiet", "--nitpick", *(["--warningiserror", "--keep-going"] if strict else [])]
     result = subprocess.run(
         command,
+        stdin=subprocess.DEVNULL,
         cwd=folder,
         env={**os.environ, "PYTHONUTF8": "1", "NO_COLOR": "1"},
         capture_output=True,

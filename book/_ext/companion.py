@@ -1,9 +1,10 @@
-"""Sphinx hooks for this book: folded solutions, and no Thebe."""
+"""Sphinx hooks for this book: folded solutions, generated pages, and no Thebe."""
 
 from itertools import groupby
 from typing import Any
 
 import nbformat
+from generated import fill_in
 from nbformat.v4 import new_markdown_cell
 from sphinx.application import Sphinx
 
@@ -37,5 +38,6 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fold_solutions)
+    app.connect("source-read", fill_in)
     app.connect("html-page-context", drop_thebe, priority=900)
     return {"parallel_read_safe": True}

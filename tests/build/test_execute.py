@@ -1,0 +1,73 @@
+"""The runner and the authors' refresh, with real kernels."""
+
+import ast
+import json
+import sys
+
+import pytest
+
+from affectlib.build.chapters import read_notebook
+from affectlib.build.errors import ChapterError
+from affectlib.build.execute import Runner
+from affectlib.build.refresh import refresh
+from tests.build.toy import add_chapter
+
+
+def test_options_reach_this_interpreter_whatever_kernels_the_user_has(tmp_path, monkeypatch):
+    kernel = tmp_path / "kernels" / "python3"
+    kernel.mkdir(parents=True)
+    (kernel / "kernel.json").write_text(json.dumps({"argv": ["absent"], "display_name": "Other"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    monkeypatch.setenv("OMP_NUM_THREADS", "4")
+    code = "import os, sys\nprint([sys.executable, os.environ['OMP_NUM_THREADS'], options])"
+    chapter = add_chapter(tmp_path, "01_a", code)
+    options = {"emotion_corpus": ['C:\\new "é" {folder}\'s'], "seed": 3}
+    executed = Runner(tmp_path, workers=2).execute(chapter.name, chapter.source, options)
+    assert ast.literal_eval(executed.cells[3].outputs[0].text) == [sys.executable, "1", options]
+
+
+def test_a_failure_names_its_chapter_and_stops_the_other(tmp_path):
+    endless = "import pathlib, time\npathlib.Path('started').touch()\ntime.sleep(600)"
+    failing = """
+        import os, time
+        while not os.path.exists("started"):
+            time.sleep(0.05)
+        raise ValueError("no such column\\nand much more")
+    """
+    chapters = [add_chapter(tmp_path, "01_a", endless), add_chapter(tmp_path, "02_b", failing)]
+    runner, ends = Runner(tmp_path, workers=2), {}
+
+    def run(chapter):
+        try:
+            runner.execute(chapter.name, chapter.source)
+        except ChapterError as error:
+            ends[chapter.name] = error.kind
+            raise
+
+    with pytest.raises(ChapterError, match=r"^chapter 02_b failed: ValueError: no such column$"):
+        runner.for_each(chapters, run)
+    assert ends == {"01_a": "KeyboardInterrupt", "02_b": "ValueError"}
+
+
+def test_a_kernel_that_dies_is_reported(tmp_path):
+    chapter = add_chapter(tmp_path, "01_a", "import os\nos._exit(1)")
+    with pytest.raises(ChapterError, match=r"01_a failed.*memory"):
+        Runner(tmp_path, workers=1).execute(chapter.name, chapter.source)
+
+
+def test_slow_chapters_start_first_and_the_ledger_last(tmp_path):
+    tags = {"01_a": ["ledger"], "02_b": [], "03_c": ["open-data"], "04_d": ["slow"]}
+    chapters = [add_chapter(tmp_path, name, tags=tags[name]) for name in tags]
+    order = []
+    Runner(tmp_path, workers=1).for_each(chapters, lambda chapter: order.append(chapter.name))
+    assert order == ["04_d", "03_c", "02_b", "01_a"]
+
+
+def test_refresh_stores_outputs_and_gives_the_same_bytes_twice(tmp_path):
+    chapter = add_chapter(tmp_path, "01_a", "print(6 * 7)")
+    assert refresh([chapter]) == []
+    first = chapter.script.read_bytes(), chapter.stored.read_bytes()
+    assert b"kernelspec" in first[0]
+    assert read_notebook(chapter.stored).cells[2].outputs[0].text == "42\n"
+    refresh([chapter])
+    assert (chapter.script.read_bytes(), chapter.stored.read_bytes()) == first
