@@ -59,7 +59,7 @@ corpus = run.emotion_corpus(2015)
 # ## What a corpus holds
 #
 # A `Corpus` is a list of recordings. Every array of a `Recording` is on the clock of its ratings:
-# row $t$ of each feature set describes the instant that rating $t$ was given for. The speakers are
+# row $t$ of each feature set describes the instant at which rating $t$ was given. The speakers are
 # divided into three partitions. Models learn from `train`, the papers make their choices on `dev`,
 # and the challenges' organisers scored `test`, whose ratings they do not distribute.
 

@@ -153,8 +153,8 @@ report.figure(
 # %% [markdown]
 # The top two faults can be mended afterwards by adding and multiplying, which is why the 2016
 # paper centres and scales its arousal predictions. The last one matters most for what follows: a
-# prediction that is perfect but two seconds out scores {glue:text}`late`. Raters are late by about
-# that much or more, and [a later chapter](04_annotation_delay.ipynb) deals with it.
+# prediction that is perfect but two seconds out scores {glue:text}`late`. {cite:t}`huang2015` found
+# delays of 2 s and 4 s, and [a later chapter](04_annotation_delay.ipynb) deals with them.
 #
 # ## Pooled, or per recording?
 #

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
 import os
+import warnings
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
-
-import pooch
 
 from affectlib.cache import cache_dir
 from affectlib.datasets.manifest import manifest
@@ -57,28 +56,34 @@ def fetch(names: str | Iterable[str] = OPEN_DATA) -> dict[str, Path]:
                 "in the mirror that AFFECTLIB_OPEN_DATA names"
             )
         if wanted:
-            folder.mkdir(parents=True, exist_ok=True)
-            download = partial(_download, folder, manifest(name)["addresses"])
-            download(wanted[0])  # alone, so that being offline costs one timeout
-            with ThreadPoolExecutor(_CONNECTIONS) as pool:
-                list(pool.map(download, wanted[1:]))  # a failure cancels the rest
+            _download(wanted, manifest(name)["addresses"], folder)
     return folders
 
 
 def _is_intact(folder: Path, file: dict[str, str]) -> bool:
     path = folder / file["name"]
-    return path.is_file() and pooch.file_hash(str(path)) == file["sha256"]
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == file["sha256"]
 
 
-def _download(folder: Path, addresses: dict[str, str], file: dict[str, str]) -> None:
-    url = f"{addresses[file['at']]}/{file['name']}"
+def _download(files: list[dict[str, str]], addresses: dict[str, str], folder: Path) -> None:
+    with warnings.catch_warnings(action="ignore"):  # its progress bar warns inside a notebook
+        import pooch
+
     pooch.get_logger().setLevel(logging.WARNING)  # or it prints a line for every file
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUTS, chunk_size=1 << 16)
-    try:
-        pooch.retrieve(url, file["sha256"], file["name"], folder, downloader=downloader)
-    except (OSError, ValueError) as error:
-        cause = type(error).__name__ if isinstance(error, OSError) else "wrong checksum"
-        raise OpenDataUnavailableError(
-            f"could not download {url} ({cause}). Try again when online, "
-            "or set AFFECTLIB_OPEN_DATA to a folder that holds a copy."
-        ) from error
+
+    def retrieve(file: dict[str, str]) -> None:
+        url = f"{addresses[file['at']]}/{file['name']}"
+        downloader = pooch.HTTPDownloader(timeout=TIMEOUTS, chunk_size=1 << 16)
+        try:
+            pooch.retrieve(url, file["sha256"], file["name"], folder, downloader=downloader)
+        except (OSError, ValueError) as error:
+            cause = type(error).__name__ if isinstance(error, OSError) else "wrong checksum"
+            raise OpenDataUnavailableError(
+                f"could not download {url} ({cause}). Try again when online, "
+                "or set AFFECTLIB_OPEN_DATA to a folder that holds a copy."
+            ) from error
+
+    folder.mkdir(parents=True, exist_ok=True)
+    retrieve(files[0])  # alone, so that being offline costs one timeout
+    with ThreadPoolExecutor(_CONNECTIONS) as pool:
+        list(pool.map(retrieve, files[1:]))  # a failure cancels the rest

@@ -35,7 +35,7 @@ def simulate_recola(
         (1 GB of memory for 2015, 3 GB for 2016).
     seed : int
     **effects
-        Fields of :class:`EmotionEffects`.
+        Fields of `EmotionEffects`.
 
     Examples
     --------
