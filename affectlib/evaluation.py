@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import has_fit_parameter
 
 from affectlib.corpus import Corpus
@@ -100,6 +101,8 @@ def split(corpus: Any, cv: Any = None) -> list[tuple[Any, Any]]:
 
 def fit_clone(system: Any, train: Any, held_out: Any = None) -> Any:
     """Fit a clone of ``system``, showing it ``held_out`` only if it names the paper's protocol."""
+    if isinstance(system, FrozenEstimator):
+        return system
     system = clone(system)
     settings = system.get_params().items()
     named = any(name.endswith("protocol") and value == "paper" for name, value in settings)

@@ -1,3 +1,11 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # A recommended system
 #
@@ -101,14 +109,15 @@ views = FirstStage(
     {m: FeatureFusion(ridge(1000), scales([m], 3, 10, 30), scale=False) for m in film.modalities}
 )
 windowed = OAFusion(views, ridge(1000), window=9)
+shared = FirstStage({"shrunk": shrunk, "trees": trees, "windowed": windowed})  # fit each only once
 
 candidates = {
     "Ridge, 3 and 10 s": FeatureFusion(ridge(1), scales(film.modalities, 3, 10), scale=False),
-    "Shrunk ridge, 3 to 30 s": shrunk,
+    "Shrunk ridge, 3 to 30 s": shared["shrunk"],
     "RVM, 3 to 30 s": FeatureFusion(RVMRegressor(max_iter=10), wide),
-    "OA fusion of ridges": windowed,
-    "Ridge and trees": Average([shrunk, trees]),
-    "OA fusion and trees": Average([windowed, trees]),
+    "OA fusion of ridges": shared["windowed"],
+    "Ridge and trees": Average([shared["shrunk"], shared["trees"]]),
+    "OA fusion and trees": Average([shared["windowed"], shared["trees"]]),
 }
 recommended = BestOf({name: Calibrated(system) for name, system in candidates.items()}, cv=3)
 
@@ -117,7 +126,7 @@ recommended = BestOf({name: Calibrated(system) for name, system in candidates.it
 #
 # The first candidate is also the reference to beat. The other rivals are the systems that did best
 # on each paper's test set, with the papers' settings, and no delay because
-# [these ratings have none](15_forrest.ipynb).
+# [these raters did not trace live](15_forrest.ipynb).
 
 # %%
 first, second = report.settings("emotion_2015"), report.settings("emotion_2016")
@@ -224,7 +233,7 @@ hindsight
 
 # %% tags=["solution"]
 raw = report.Table("The shrunk ridge, with and without calibration", corpus.source)
-raw["Calibrated"] = evaluate(Calibrated(shrunk), corpus, segments)
+raw["Calibrated"] = evaluate(Calibrated(shared["shrunk"]), corpus, segments)
 raw["Raw"] = evaluate(shrunk, corpus, segments)
 raw
 
@@ -250,6 +259,6 @@ def add_past(recording):
 
 
 live = report.Table("Context from both sides, and from the past alone", corpus.source)
-live["Both sides"] = evaluate(Calibrated(shrunk), corpus, segments)
+live["Both sides"] = evaluate(Calibrated(shared["shrunk"]), corpus, segments)
 live["Past alone"] = evaluate(Calibrated(shrunk), film.map(add_past), segments)
 live

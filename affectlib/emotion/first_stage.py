@@ -1,33 +1,34 @@
-"""The systems whose outputs a second stage fuses, fitted once however many stages use them."""
+"""The systems whose outputs a second stage fuses, computed once however many stages use them."""
 
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from joblib import Parallel, delayed
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from affectlib.corpus import Corpus
 from affectlib.emotion.feature_fusion import FeatureFusion
-from affectlib.evaluation import fit_clone
+from affectlib.evaluation import Predictions, fit_clone
 
 
 class FirstStage:
-    """Named systems that remember their fits. Give one object to several fusion schemes.
+    """Named systems that remember their fits and outputs. Give one to several fusion schemes.
 
-    ``a + b`` holds the systems of both, and shares their fits too. A fit is reused only for the
-    very same `Recording` objects, and is forgotten with them.
+    ``a + b`` holds the systems of both, and ``stage[name]`` is one system to use on its own; each
+    shares that memory. Work is reused only for the very same `Recording` objects.
 
     Parameters
     ----------
     systems : dict of name to system
-        They are copied, so later changes to them have no effect.
+        They are copied, so later changes to them have no effect. One that is fitted already can
+        be given inside scikit-learn's ``FrozenEstimator``.
     """
 
     def __init__(self, systems: dict[str, Any]) -> None:
-        self._members = [_Member(name, clone(system)) for name, system in systems.items()]
+        self._members = [(name, _Shared(clone(s), _Memory())) for name, s in systems.items()]
 
     @classmethod
     def per_modality(
@@ -40,13 +41,14 @@ class FirstStage:
 
     def fitted_on(self, corpus: Corpus) -> list[tuple[str, Any]]:
         """Return each system's name and its fit to ``corpus``."""
-        key = tuple(map(weakref.ref, corpus))
-        new = [member for member in dict.fromkeys(self._members) if key not in member.fits]
-        fits = Parallel()(delayed(fit_clone)(member.system, corpus) for member in new)
+        new = [member for _, member in self._members if corpus not in member.fits]
+        fits = Parallel()(delayed(_Fit)(member.system, corpus) for member in new)
         for member, fit in zip(new, fits, strict=True):
-            member.fits = {k: v for k, v in member.fits.items() if all(ref() for ref in k)}
-            member.fits[key] = fit
-        return [(member.name, member.fits[key]) for member in self._members]
+            member.fits[corpus] = fit
+        return [(name, member.fits[corpus]) for name, member in self._members]
+
+    def __getitem__(self, name: str) -> Any:
+        return clone(dict(self._members)[name])
 
     def __add__(self, other: FirstStage) -> FirstStage:
         joined = FirstStage({})
@@ -57,13 +59,73 @@ class FirstStage:
         return self
 
     def __repr__(self) -> str:
-        return f"FirstStage({', '.join(member.name for member in self._members)})"
+        return f"FirstStage({', '.join(name for name, _ in self._members)})"
 
 
-class _Member:
-    def __init__(self, name: str, system: Any) -> None:
-        self.name, self.system = name, system
-        self.fits: dict[tuple, Any] = {}
+class _Memory:
+    """One value for each sequence of recordings, without keeping the recordings alive."""
+
+    def __init__(self) -> None:
+        self._values: dict[tuple, Any] = {}
+
+    def __contains__(self, corpus: Corpus) -> bool:
+        return tuple(map(weakref.ref, corpus)) in self._values
+
+    def __getitem__(self, corpus: Corpus) -> Any:
+        return self._values[tuple(map(weakref.ref, corpus))]
+
+    def __setitem__(self, corpus: Corpus, value: Any) -> None:
+        for key in list(self._values):
+            if not all(reference() for reference in key):
+                self._values.pop(key, None)
+        self._values[tuple(map(weakref.ref, corpus))] = value
+
+    def recall(self, corpus: Corpus, compute: Callable[[Corpus], Any]) -> Any:
+        if corpus not in self:
+            self[corpus] = compute(corpus)
+        return self[corpus]
 
     def __reduce__(self) -> tuple:
-        return _Member, (self.name, self.system)  # weak references mean nothing elsewhere
+        return _Memory, ()  # weak references mean nothing in another process
+
+
+class _Fit:
+    """A fitted system that remembers its outputs."""
+
+    def __init__(self, system: Any, corpus: Corpus) -> None:
+        self.system = fit_clone(system, corpus)
+        self._predictions, self._probabilities = _Memory(), _Memory()
+
+    def predict(self, corpus: Corpus) -> Predictions:
+        return _copied(self._predictions.recall(corpus, self.system.predict))
+
+    def transform(self, corpus: Corpus) -> Predictions:
+        return _copied(self._probabilities.recall(corpus, self.system.transform))
+
+
+class _Shared(BaseEstimator):
+    """A system whose clones all draw on one memory of fits."""
+
+    def __init__(self, system: Any, fits: _Memory) -> None:
+        self.system = system
+        self.fits = fits
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {}  # a changed setting would not match the remembered fits
+
+    def __sklearn_clone__(self) -> _Shared:
+        return _Shared(self.system, self.fits)
+
+    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
+        return repr(self.system)
+
+    def fit(self, corpus: Corpus) -> _Shared:
+        self.fit_ = self.fits.recall(corpus, lambda corpus: _Fit(self.system, corpus))
+        return self
+
+    def predict(self, corpus: Corpus) -> Predictions:
+        return self.fit_.predict(corpus)
+
+
+def _copied(outputs: Predictions) -> Predictions:
+    return {name: {id: a.copy() for id, a in arrays.items()} for name, arrays in outputs.items()}

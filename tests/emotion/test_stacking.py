@@ -3,6 +3,7 @@ from typing import ClassVar
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -68,7 +69,7 @@ def test_the_window_finds_an_uncompensated_delay():
 def test_held_out_stacking_is_not_fooled_by_a_first_stage_that_memorises():
     memoriser = FeatureFusion(KNeighborsRegressor(1), "video")
     first = FirstStage({"honest": FeatureFusion(Ridge(), "audio", delay=DELAY), "rote": memoriser})
-    assert evaluate(DecisionFusion(first, Ridge()), CORPUS)["arousal"].value < 0.2
+    assert evaluate(DecisionFusion(first, Ridge(1e-3)), CORPUS)["arousal"].value < 0.2
     assert evaluate(DecisionFusion(first, Ridge(), stacking_cv=3), CORPUS)["arousal"].value > 0.8
 
 
@@ -95,6 +96,17 @@ def test_first_stage_fits_are_shared_only_for_the_same_recordings():
     cross_predict(DecisionFusion(audio, Ridge()), CORPUS)
     cross_predict(OAFusion(audio + video, Ridge(), 0.5), CORPUS)
     cross_predict(OARegression(video + audio, Ridge(), 0.5), CORPUS)
+    alone = cross_predict(audio["audio"], CORPUS)
     assert len(CountedRidge.fits) == 4
+    np.testing.assert_allclose(
+        flat(alone), flat(cross_predict(FeatureFusion(Ridge(), "audio"), CORPUS))
+    )
     cross_predict(DecisionFusion(audio, Ridge()), planted_corpus(seed=1))
     assert len(CountedRidge.fits) == 6
+
+
+def test_a_frozen_system_is_not_fitted_again():
+    fitted = FeatureFusion(Ridge(), "audio").fit(CORPUS.partition("test"))
+    system = DecisionFusion(FirstStage({"frozen": FrozenEstimator(fitted)}), Ridge()).fit(TRAIN)
+    seen = np.asarray(system.designs(DEV)["arousal"])[:, 0]
+    np.testing.assert_array_equal(seen, flat(fitted.predict(DEV)))

@@ -1,0 +1,247 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Real raters: a delay that can be measured
+#
+# In an emotion corpus nobody knows the true emotion, so nobody can check that a delay sweep finds
+# the raters' real delay. Booth and Mundnich made a corpus where the truth is known
+# {cite:p}`booth2017`. Ten people watched a green screen and traced its changing intensity, in two
+# tasks of a few minutes each. It is not emotion, but the raters and their reaction times are real.
+#
+# You will learn
+#
+# - whether the [delay sweep](04_annotation_delay.ipynb) agrees with a direct measurement;
+# - how much the delay varies between tasks and between people;
+# - whether giving each rater a delay of their own makes a better gold standard.
+
+# %% tags=["parameters", "open-data"]
+options = {}  # `affectlib build` passes your corpus folders here
+
+# %%
+from dataclasses import replace
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from affectlib import RVMRegressor, delay_sweep, report
+from affectlib.datasets import load_green, time_blocks
+from affectlib.emotion import BestOf, FeatureFusion, FirstStage, OAFusion, measured_lag
+from affectlib.evaluation import evaluate, split
+from affectlib.metrics import ccc_score
+
+run = report.start(**options)
+tasks = load_green()
+source, rate = tasks["A"].source, tasks["A"].rate
+truth = {name: task[0].features["truth"][:, 0] for name, task in tasks.items()}
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(2, figsize=(7, 4.2), sharex=True, sharey=True)
+for ax, (name, task) in zip(axes, tasks.items(), strict=True):
+    recording, shown = task[0], slice(300, 900)
+    times = recording.times[shown]
+    lines = ax.plot(times, recording.raters["intensity"][shown], color="#CCCCCC", lw=0.7)
+    lines[0].set_label("Each rater")
+    ax.plot(times, truth[name][shown], color=report.COLOURS["gold"], label="Truth")
+    ax.plot(times, recording.rating("intensity")[shown], label="Raters' mean")
+    ax.set(title=f"Task {name}", ylabel="Intensity (0 to 1)")
+axes[1].set_xlabel("Time (s)")
+axes[0].legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
+report.figure(
+    fig,
+    "green-traces",
+    caption="One minute of each task. The raters follow the truth, late and on their own scales.",
+    alt="Two panels show the true intensity, ten raters' traces around it, and their mean.",
+    source=source,
+)
+
+# %% [markdown]
+# ## Two ways to find the delay
+#
+# With the truth $s$ in hand, the lag of a trace $y$ can be measured directly:
+#
+# $$
+# \hat\tau = \arg\max_\tau \; \mathrm{corr}\bigl(s(t),\, y(t+\tau)\bigr).
+# $$
+#
+# The sweep of {cite:t}`huang2015` needs no truth. It trains a model at each delay and keeps the
+# delay with the best held-out CCC. Here the model is an RVM whose one feature is the screen's
+# intensity. Each task is a single recording, so we hold out blocks of time.
+
+# %%
+blocks = {name: time_blocks(task, 6) for name, task in tasks.items()}
+rvm = RVMRegressor(max_iter=30)
+delays = np.arange(61) / 10
+
+sweeps = {name: delay_sweep(corpus, rvm, delays, cv=6) for name, corpus in blocks.items()}
+swept = {name: sweep.delay[sweep.ccc.idxmax()] for name, sweep in sweeps.items()}
+measured = {
+    name: measured_lag(truth[name], task[0].rating("intensity"), rate)
+    for name, task in tasks.items()
+}
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(7, 2.8))
+for ax, (name, sweep) in zip(axes, sweeps.items(), strict=True):
+    ax.plot(sweep.delay, sweep.ccc, label="Sweep")
+    ax.plot(swept[name], sweep.ccc.max(), "o", color=report.PALETTE[0])
+    ax.axvline(measured[name], color=report.COLOURS["gold"], ls="--", lw=1, label="Measured lag")
+    ax.set(title=f"Task {name}", xlabel="Delay (s)", ylabel="Held-out CCC")
+axes[1].legend()
+report.figure(
+    fig,
+    "green-sweep",
+    caption="The sweep in steps of 0.1 s, beside the directly measured lag. The scales differ.",
+    alt="For each task, CCC against delay rises to a peak and falls. A dashed line marks the "
+    "measured lag.",
+    source=source,
+)
+for name in tasks:
+    report.glue(f"measured-{name}", measured[name], ".1f")
+report.glue("disagreement", max(abs(swept[name] - measured[name]) for name in tasks), ".1f")
+lags = pd.DataFrame({"Sweep (s)": swept, "Measured (s)": measured}).rename_axis("Task")
+report.frame(lags, "The raters' mean delay, found in two ways", source, digits=1)
+
+# %% [markdown]
+# The two methods differ by at most {glue:text}`disagreement` s. They need not agree exactly: the
+# sweep's filter also smooths, and raters smooth too.
+#
+# ## What compensation is worth
+#
+# The peak of a sweep is chosen on the labels that score it. For a fair figure, choose the delay
+# inside each training fold.
+
+# %%
+self_tuning = BestOf({delay: FeatureFusion(rvm, delay=delay) for delay in delays[:31:2]})
+worth = report.Table("CCC with the delay chosen on the training blocks", source, corner="Task")
+for name, corpus in blocks.items():
+    without = evaluate(FeatureFusion(rvm), corpus, 6)["intensity"]
+    compensated = evaluate(self_tuning, corpus, 6)["intensity"]
+    worth[name] = {"No delay": without, "Compensated": compensated, "Gain": compensated - without}
+    report.evidence("delay-helps", f"task {name}", compensated - without, source)
+worth
+
+# %% [markdown]
+# ## A delay for each rater
+#
+# The paper shifts the raters' mean by one delay, though it notes that raters differ. Here we can
+# measure each of them.
+
+# %%
+each = pd.DataFrame(
+    {
+        name: [measured_lag(truth[name], trace, rate) for trace in task[0].raters["intensity"].T]
+        for name, task in tasks.items()
+    },
+    index=range(1, 11),
+)
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(7, 2.6))
+for (name, values), marker in zip(each.items(), "os", strict=True):
+    ax.plot(each.index, values, marker, label=f"Task {name}")
+ax.set(xlabel="Rater", ylabel="Measured lag (s)", xticks=each.index, ylim=0)
+ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
+report.figure(
+    fig,
+    "green-raters",
+    caption="Each rater's lag behind the truth.",
+    alt="Ten raters along the horizontal axis, each with one lag for task A and one for task B.",
+    source=source,
+)
+
+# %% [markdown]
+# Averaging traces with different lags blurs every change. So move each rater earlier by their own
+# lag, then average, and see whether the result is closer to the truth. The lags come from the
+# training blocks, and the score from the held-out one.
+
+
+# %%
+def joined(corpus):
+    screen = np.concatenate([block.features["truth"][:, 0] for block in corpus])
+    return screen, np.vstack([block.raters["intensity"] for block in corpus])
+
+
+def realigned_score(name, one_lag_each):
+    raters, true, fused = tasks[name][0].raters["intensity"], [], []
+    for train, (block,) in split(blocks[name], 6):
+        screen, traces = joined(train)
+        followers = traces.T if one_lag_each else [traces.mean(axis=1)] * 10
+        shifts = [round(rate * measured_lag(screen, trace, rate)) for trace in followers]
+        frames = np.minimum(np.rint(rate * block.times[:, None]) + shifts, len(raters) - 1)
+        fused.append(np.take_along_axis(raters, frames.astype(int), axis=0).mean(axis=1))
+        true.append(block.features["truth"][:, 0])
+    return ccc_score(true, fused, [block.id for block in blocks[name]])
+
+
+gold = report.Table("CCC of the realigned gold standard with the truth", source, corner="Task")
+for name in tasks:
+    shared, own = realigned_score(name, False), realigned_score(name, True)
+    gold[name] = {"One lag": shared, "A lag each": own, "Gain": own - shared}
+    report.glue(f"own-lag-{name}", own - shared, "+.3f", interval=True)
+gold
+
+# %% [markdown]
+# ## Take-aways
+#
+# - The sweep finds real raters' delay to within {glue:text}`disagreement` s, without being told
+#   what they were following.
+# - The delay belongs to the task as well as to the rater: {glue:text}`measured-A` s in task A and
+#   {glue:text}`measured-B` s in task B. Do not borrow one from another corpus.
+# - A lag for each rater changes the gold standard's CCC by {glue:text}`own-lag-A` in task A and
+#   {glue:text}`own-lag-B` in task B.
+#
+# ## Exercises
+#
+# **1. Predict.** Replace the binomial filter by a plain shift (`realign="shift"`). Will the best
+# delay move towards the measured lag or away from it?
+
+# %% tags=["solution"]
+for name, corpus in blocks.items():
+    sweep = delay_sweep(corpus, rvm, delays[:31], cv=6, realign="shift")
+    lags.loc[name, "Plain shift (s)"] = sweep.delay[sweep.ccc.idxmax()]
+report.frame(lags, "The delay with and without smoothing", source, digits=1)
+
+# %% [markdown] tags=["solution"]
+# With one feature and a plain shift, the sweep is nearly the direct measurement. A longer binomial
+# filter also smooths more, which can pay for a slightly wrong delay.
+
+# %% [markdown]
+# **2. Change.** Make each single rater the gold standard in turn. Does the sweep still follow the
+# measured lag, with so much more noise?
+
+# %% tags=["solution"]
+found = []
+for k in range(10):
+    alone = blocks["A"].map(lambda r, k=k: replace(r, ratings={"k": r.raters["intensity"][:, k]}))
+    sweep = delay_sweep(alone, rvm, delays[:31], cv=3)
+    found.append(sweep.delay[sweep.ccc.idxmax()])
+single = pd.DataFrame({"Sweep (s)": found, "Measured (s)": each["A"]}).rename_axis("Rater")
+report.frame(single, "Single raters in task A", source, digits=1)
+
+# %% [markdown]
+# **3. Build.** A delay says when raters respond, but not how. Regress their mean on a window of the
+# truth with `OAFusion`, and plot the weights against lag. Is the response a single spike?
+
+# %% tags=["solution"]
+screen_only = FirstStage({"screen": FeatureFusion(rvm)})
+fig, ax = plt.subplots(figsize=(7, 2.6))
+for (name, task), style in zip(tasks.items(), ["-", "--"], strict=True):
+    system = OAFusion(screen_only, RVMRegressor(max_iter=50), window=12).fit(task)
+    weights = system.models_["intensity"].coef_
+    ax.plot(system.columns("intensity").lag, weights.cumsum(), style, label=f"Task {name}")
+ax.set(xlabel="Lag (s)", ylabel="Sum of weights so far")
+ax.legend()
+report.figure(
+    fig,
+    "green-response",
+    caption="The summed weights are the raters' response to a sudden step at lag zero.",
+    alt="Two curves of summed weight against lag, one for each task.",
+    source=source,
+)

@@ -1,0 +1,277 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Real ratings: arousal and valence in a film
+#
+# The simulator shows that each method finds what was planted. It cannot show that the methods work
+# on people. For that we use the studyforrest annotations of *Forrest Gump* {cite:p}`labs2015`: nine
+# observers marked the emotions portrayed in two hours of film. The features are coarse: loudness,
+# brightness, movement, and whether a scene is indoors, at night or set to music.
+#
+# You will learn
+#
+# - how the RVM compares with ridge regression and SVR on real ratings;
+# - what a delay sweep looks like when no delay is expected;
+# - which of the papers' fusion schemes, staircases and selection rules carry over.
+#
+# This is an analogue, not a reproduction. The corpus, features and frame rate all differ from
+# RECOLA's.
+
+# %% tags=["parameters", "open-data", "slow"]
+options = {}  # `affectlib build` passes your corpus folders here
+
+# %%
+from dataclasses import replace
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import LeaveOneGroupOut
+
+from affectlib import RVMRegressor, StaircaseRegressor, cross_predict, delay_sweep, report
+from affectlib.datasets import FORREST_COLUMNS, load_forrest
+from affectlib.emotion import (
+    Calibrated,
+    ChangePartition,
+    DecisionFusion,
+    FeatureFusion,
+    FirstStage,
+    OAFusion,
+    OARegression,
+    RandomFrames,
+    kept_share,
+    linear_svr,
+)
+from affectlib.evaluation import evaluate, score
+
+run = report.start(**options)
+film = load_forrest()
+source, segments = film.source, LeaveOneGroupOut()
+first, second = report.settings("emotion_2015"), report.settings("emotion_2016")
+
+# %% [markdown]
+# ## Three regressors
+#
+# The film comes in eight segments, rated once a second. We hold out each in turn and pool the
+# predictions. The settings are the papers', and nothing is tuned on the film.
+#
+# A least-squares prediction $\hat y$ varies less than the ratings $y$, and CCC punishes that. So
+# every system is rescaled, with means and deviations from its training segments:
+#
+# $$
+# \hat y' = \mu_y + \frac{\sigma_y}{\sigma_{\hat y}} (\hat y - \mu_{\hat y}).
+# $$
+
+
+# %%
+def held_out(system):
+    return evaluate(Calibrated(system), film, segments)
+
+
+svr = {name: linear_svr(c, first.svr_epsilon) for name, c in first.svr_c.items()}
+rvm = {name: RVMRegressor(max_iter=steps) for name, steps in first.rvm_steps.items()}
+regressors = {"Ridge": Ridge(first.ridge_alpha), "SVR": svr, "RVM": rvm}
+
+predictions = {
+    name: cross_predict(Calibrated(FeatureFusion(regressor)), film, segments)
+    for name, regressor in regressors.items()
+}
+scores = {name: score(traces, film) for name, traces in predictions.items()}
+
+
+# %% tags=["hide-input"]
+def show(caption, names):
+    table = report.Table(caption, source)
+    for name in names:
+        table[name] = scores[name]
+    return table
+
+
+def compare(claim, better, worse):
+    for dimension in film.dimensions:
+        gain = scores[better][dimension] - scores[worse][dimension]
+        report.evidence(claim, dimension, gain, source)
+        report.glue(f"{claim}-{dimension}", gain, "+.2f", interval=True)
+
+
+compare("rvm-beats-svr", "RVM", "SVR")
+for dimension, result in scores["RVM"].items():
+    report.glue(f"rvm-{dimension}", result, interval=True)
+show("CCC of three regressors, leaving one segment out", regressors)
+
+# %% tags=["hide-input"]
+segment, shown = film[2], slice(0, 480)
+fig, axes = plt.subplots(2, figsize=(7, 4.6))
+for ax, dimension in zip(axes, film.dimensions, strict=True):
+    traces = {"RVM": predictions["RVM"][dimension][segment.id][shown]}
+    gold = segment.rating(dimension)[shown]
+    report.plot_traces(segment.times[shown], gold, traces, dimension=dimension, ax=ax)
+report.figure(
+    fig,
+    "forrest-traces",
+    caption="Eight minutes of the third segment, predicted from the other seven segments.",
+    alt="Rated and predicted arousal above, and rated and predicted valence below, against time.",
+    source=source,
+)
+
+# %% [markdown]
+# ## A sweep with nothing to find
+#
+# These observers marked the start and end of episodes, with time to go back. They did not trace
+# live, so there is no reaction time to compensate. That makes the film a negative control. We sweep
+# with a plain shift as well as with the paper's filter, because the filter also smooths.
+
+# %%
+sweeps = {
+    how: delay_sweep(film, rvm, range(9), segments, realign=how) for how in ("shift", "binomial")
+}
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(7, 2.8))
+for ax, dimension in zip(axes, film.dimensions, strict=True):
+    for how, label, style in [("shift", "Plain shift", "o-"), ("binomial", "Binomial", "s--")]:
+        curve = sweeps[how][sweeps[how].dimension == dimension]
+        ax.plot(curve.delay, curve.ccc, style, color=report.COLOURS[dimension], label=label)
+        report.glue(f"best-{how}-{dimension}", curve.delay[curve.ccc.idxmax()], ".0f")
+    ax.set(title=dimension.capitalize(), xlabel="Delay (s)", ylabel="Held-out CCC", ylim=0)
+    ax.legend()
+report.figure(
+    fig,
+    "forrest-sweep",
+    caption="Delay sweeps of the RVM, before rescaling.",
+    alt="CCC against delay for arousal and valence, with a plain shift and with the filter.",
+    source=source,
+)
+
+# %% [markdown]
+# With a plain shift, the best delay is {glue:text}`best-shift-arousal` s for arousal and
+# {glue:text}`best-shift-valence` s for valence. A frame lasts a whole second here, so the sweep cannot
+# resolve anything shorter; the last exercise shows that it would see a longer delay. We use no delay
+# below.
+#
+# ## The four fusion schemes
+#
+# The [2015 schemes](05_fusion.ipynb), each with RVMs in both stages. The window is the paper's
+# length in seconds, which is only five frames here.
+
+# %%
+rvms = FirstStage.per_modality(rvm, film.modalities)
+schemes = {
+    "Decision level": DecisionFusion(rvms, rvm),
+    "OA fusion": OAFusion(rvms, rvm, first.oa_window),
+    "OA regression": OARegression(rvms, rvm, first.oa_window),
+}
+scores["Feature level"] = scores["RVM"]
+scores |= {name: held_out(system) for name, system in schemes.items()}
+
+# %% tags=["hide-input"]
+compare("oa-beats-decision", "OA fusion", "Decision level")
+compare("oa-regression-beats-oa-fusion", "OA regression", "OA fusion")
+show("CCC of the four fusion schemes", ["Feature level", *schemes])
+
+# %% [markdown]
+# ## Staircases and data selection
+#
+# The [2016 additions](08_staircase.ipynb). Many seconds share a rating, so some percentile
+# thresholds coincide and the staircases have fewer steps than asked for.
+# [Selection](09_data_selection.ipynb) keeps the seconds in which the rating changes, and its control
+# keeps as many at random.
+
+# %%
+staircase = {
+    name: StaircaseRegressor(n_classes=n, max_iter=second.first_stage_steps)
+    for name, n in second.n_classes.items()
+}
+stairs = FirstStage({"pooled": FeatureFusion(staircase)})
+changing = ChangePartition("C")
+
+
+def oa_rvm(select=None, staircases=None):
+    front = FirstStage.per_modality(rvm, film.modalities, select=select) if select else rvms
+    return OARegression(front, rvm, second.oa_window, select=select, staircases=staircases)
+
+
+systems = {
+    "RVM-SR": stairs["pooled"],
+    "OA RVM": oa_rvm(),
+    "OA RVM-SR": oa_rvm(staircases=stairs),
+    "OA RVM, change frames": oa_rvm(changing),
+    "OA RVM, random frames": oa_rvm(RandomFrames(changing)),
+}
+scores |= {name: held_out(system) for name, system in systems.items()}
+
+# %% tags=["hide-input"]
+compare("staircase-beats-rvm", "RVM-SR", "RVM")
+compare("oa-beats-rvm", "OA RVM", "RVM")
+compare("oa-staircase-beats-oa-rvm", "OA RVM-SR", "OA RVM")
+compare("change-frames-suffice", "OA RVM, change frames", "OA RVM")
+compare("change-frames-beat-random", "OA RVM, change frames", "OA RVM, random frames")
+report.glue("kept", kept_share(changing, film)["arousal"], ".0%")
+show("CCC of the 2016 systems", ["RVM", *systems])
+
+# %% [markdown]
+# ## Take-aways
+#
+# The RVM reaches {glue:text}`rvm-arousal` for arousal and {glue:text}`rvm-valence` for valence.
+# Those intervals are wide, but paired differences are much sharper:
+#
+# | Gain in CCC | Arousal | Valence |
+# |---|---|---|
+# | RVM over SVR | {glue:text}`rvm-beats-svr-arousal` | {glue:text}`rvm-beats-svr-valence` |
+# | OA over decision fusion | {glue:text}`oa-beats-decision-arousal` | {glue:text}`oa-beats-decision-valence` |
+# | RVM-SR over RVM | {glue:text}`staircase-beats-rvm-arousal` | {glue:text}`staircase-beats-rvm-valence` |
+# | Change frames over random frames | {glue:text}`change-frames-beat-random-arousal` | {glue:text}`change-frames-beat-random-valence` |
+#
+# An interval that includes zero settles nothing. Selection kept {glue:text}`kept` of the seconds
+# for arousal. [The ledger](23_claims.ipynb) sets these results beside the papers' claims.
+#
+# ## Exercises
+#
+# **1. Predict.** Which three features will the RVM weigh most for arousal? Write them down, then
+# look at the weights, each multiplied by its feature's deviation.
+
+# %% tags=["solution"]
+system = FeatureFusion(rvm).fit(film)
+names = [name for modality in film.modalities for name in FORREST_COLUMNS[modality]]
+weights = pd.DataFrame(
+    {
+        dimension.capitalize(): system.models_[dimension].coef_ * np.asarray(design).std(axis=0)
+        for dimension, design in system.designs(film).items()
+    },
+    index=names,
+)
+largest = weights.Arousal.abs().nlargest(6).index
+report.frame(weights.loc[largest], "The six largest standardised weights for arousal", source)
+
+# %% [markdown]
+# **2. Change.** Is the gain from the OA window due to its length? Try windows of 5, 21 and 61 s.
+
+# %% tags=["solution"]
+for window in (5, 21, 61):
+    scores[f"{window} s"] = held_out(OAFusion(rvms, rvm, window))
+show("OA fusion with longer windows", ["Decision level", "5 s", "21 s", "61 s"])
+
+# %% [markdown]
+# **3. Build.** Turn the negative control into a positive one. Move the real ratings 4 s later, as a
+# slow rater would, and check that the sweep's best delay moves by as much.
+
+
+# %% tags=["solution"]
+def slowed(recording):
+    late = {name: np.r_[[y[0]] * 4, y[:-4]] for name, y in recording.ratings.items()}
+    return replace(recording, ratings=late)
+
+
+late = delay_sweep(film.map(slowed), rvm, range(13), segments, realign="shift")
+peaks = {
+    label: sweep.loc[sweep.groupby("dimension").ccc.idxmax()].set_index("dimension").delay
+    for label, sweep in [("As rated (s)", sweeps["shift"]), ("Slowed by 4 s (s)", late)]
+}
+report.frame(pd.DataFrame(peaks), "The best delay", source, digits=0)
