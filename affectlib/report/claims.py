@@ -66,6 +66,11 @@ class Claim:
         """The :meth:`side` of each published pair of cells."""
         return [self.side(more.value - less.value) for more, less in self.pairs]
 
+    @property
+    def borne_out(self) -> bool:
+        """Whether there are published pairs, and all of them say what the paper concludes."""
+        return bool(self.pairs) and all((s > 0) != self.rejected for s in self.published_sides)
+
 
 class Evidence(NamedTuple):
     """A difference and its interval, if it has one. A positive value favours the claim."""
@@ -133,6 +138,12 @@ class Entry:
         """One of ``VERDICTS``."""
         return self.finding.outcome
 
+    @property
+    def echoed(self) -> bool:
+        """Whether some analogue is clearly on the paper's side, and none on the other."""
+        outcomes = {finding.outcome for finding in self.analogues.values()} - {INCONCLUSIVE}
+        return outcomes == {CONTRADICTED if self.claim.rejected else SUPPORTED}
+
 
 @cache
 def load_claims() -> dict[str, Claim]:
@@ -167,13 +178,10 @@ def ledger(notebooks: Sequence[Path]) -> list[Entry]:
 
     A claim to beat a challenge baseline is judged on the papers' tables as we computed them.
     """
-    evidence = [
-        Evidence(
-            **{name: record[name] for name in Evidence._fields}
-            | {"source": Source(**record["source"])}
-        )
-        for record in records.read(notebooks, "evidence")
-    ]
+    evidence = []
+    for record in records.read(notebooks, "evidence"):
+        record["source"] = Source(**record["source"])
+        evidence.append(Evidence(*(record[name] for name in Evidence._fields)))
     tables = [t for t in records.read(notebooks, "table") if t.get("protocol") == "paper"]
     claims = load_claims().values()
     return [judge(claim, [*evidence, *_against_baselines(claim, tables)]) for claim in claims]

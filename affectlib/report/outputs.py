@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
+from numbers import Integral, Real
 from typing import Any
 
 from IPython.display import display
@@ -37,7 +38,7 @@ def glue(name: str, value: object, spec: str = "", *, interval: bool = False) ->
     interval : bool
         Write a Score as ``0.69 [0.61, 0.75]``.
     """
-    if isinstance(value, Score | float):
+    if isinstance(value, Score | Real) and not isinstance(value, Integral):
         spec = spec or ".2f"
         text = _signless_zero(float(value), spec)
         if interval and isinstance(value, Score) and math.isfinite(value.low):

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from affectlib.corpus import Source
 from affectlib.errors import MissingInputError
 from affectlib.intervals import CONFIDENCE, Score
@@ -159,6 +161,8 @@ class Table:
         return [(name.capitalize(), s) for (name, positive), s in scores.items() if positive]
 
     def _checked(self, value: Any) -> Any:
+        if isinstance(value, bool | np.bool_):
+            return "yes" if value else "no"
         if not isinstance(value, Score | Real | str | None):
             raise TypeError(f"a cell takes a Score, a number or text, not {type(value).__name__}")
         return value
@@ -285,7 +289,7 @@ class PaperTable(Table):
 
     def _record(self) -> layout.Record:
         source, original = self.source, self._original
-        record = super()._record() | {
+        record: layout.Record = super()._record() | {
             "anchor": f"table-{self.paper}-{self.table}",
             "label": f"Table {self.table} of the {self.paper} paper",
             "paper": [self.paper, self.table],
@@ -331,7 +335,7 @@ def frame(
     table = Table(caption, source, protocol, columns=columns, digits=digits, corner=corner)
     for row, values in zip(rows, data.astype(object).where(data.notna(), None).values, strict=True):
         for column, value in zip(columns, values, strict=True):
-            table[row, column] = ("no", "yes")[value] if isinstance(value, bool) else value
+            table[row, column] = value
     return table
 
 

@@ -1,0 +1,103 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from IPython.display import display
+
+from affectlib import report
+from affectlib.corpus import Source
+from affectlib.report import claims
+from tests.report.samples import FORREST, RECOLA, SIMULATED, filled, score
+
+CLAIM = claims.load_claims()["delay-helps"]
+FOR, AGAINST, UNCLEAR = (0.01, 0.2), (-0.2, -0.01), (-0.1, 0.3)
+
+
+def evidence(source, *intervals):
+    return [claims.Evidence(CLAIM.id, "", source, "", 0.1, *ends) for ends in intervals]
+
+
+@pytest.mark.parametrize(
+    ("intervals", "verdict"),
+    [
+        ([], claims.NOT_TESTABLE),
+        ([FOR, FOR], claims.SUPPORTED),
+        ([FOR, FOR, UNCLEAR], claims.SUPPORTED),
+        ([FOR, UNCLEAR], claims.INCONCLUSIVE),
+        ([FOR, FOR, FOR, AGAINST], claims.INCONCLUSIVE),
+        ([AGAINST, AGAINST, UNCLEAR], claims.CONTRADICTED),
+        ([(0.0, 0.2)], claims.INCONCLUSIVE),
+        ([(0.0, 0.0)], claims.INCONCLUSIVE),
+        ([(None, None)], claims.INCONCLUSIVE),
+    ],
+)
+def test_verdict(intervals, verdict):
+    assert claims.judge(CLAIM, evidence(RECOLA, *intervals)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("interval", "verdict"),
+    [
+        ((-0.04, -0.01), claims.SUPPORTED),
+        ((-0.06, 0.1), claims.INCONCLUSIVE),
+        ((-0.2, -0.06), claims.CONTRADICTED),
+    ],
+)
+def test_margin(interval, verdict):
+    assert claims.judge(replace(CLAIM, margin=0.05), evidence(RECOLA, interval)).verdict == verdict
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.lists(st.sampled_from([FOR, AGAINST, UNCLEAR]), max_size=6))
+def test_only_the_papers_corpus_gives_a_verdict(intervals):
+    others = [SIMULATED, FORREST, Source("RECOLA", "own"), Source("DAIC-WOZ", "licensed", "2015")]
+    elsewhere = [item for source in others for item in evidence(source, *intervals)]
+    assert claims.judge(CLAIM, elsewhere).verdict == claims.NOT_TESTABLE
+    assert claims.judge(CLAIM, elsewhere + evidence(RECOLA, FOR)).verdict == claims.SUPPORTED
+    assert not claims.judge(CLAIM, evidence(SIMULATED, *intervals)).analogues
+
+
+def test_another_release_is_marked_and_yields_to_the_papers():
+    later = evidence(replace(RECOLA, release="2016"), AGAINST)
+    entry = claims.judge(CLAIM, later)
+    assert (entry.verdict, entry.departure) == (claims.CONTRADICTED, "not the paper's release")
+    entry = claims.judge(CLAIM, later + evidence(RECOLA, FOR))
+    assert (entry.verdict, entry.departure) == (claims.SUPPORTED, "")
+
+
+def test_an_analogue_echoes_the_papers_conclusion():
+    assert claims.judge(CLAIM, evidence(FORREST, FOR)).echoed
+    assert not claims.judge(CLAIM, evidence(FORREST, UNCLEAR)).echoed
+    assert not claims.judge(replace(CLAIM, rejected=True), evidence(FORREST, FOR)).echoed
+
+
+@pytest.mark.parametrize(
+    ("id", "sides", "borne_out"),
+    [
+        ("delay-helps", [1, 1, 1, 1], True),
+        ("oa-staircase-beats-oa-rvm", [-1, -1, 0, 1], False),
+        ("video-vtc-beats-raw", [1, 1, -1, -1, 1, -1], False),
+        ("gender-helps-emotion", [-1, -1], True),
+        ("speaker-scaling-helps", [], False),
+    ],
+)
+def test_what_the_published_tables_support(id, sides, borne_out):
+    claim = claims.load_claims()[id]
+    assert (claim.published_sides, claim.borne_out) == (sides, borne_out)
+
+
+@pytest.mark.parametrize(
+    ("source", "verdicts"),
+    [
+        (RECOLA, {"delay-helps": "contradicted", "entries-beat-baseline": "supported"}),
+        (SIMULATED, {}),
+    ],
+)
+def test_ledger_from_notebooks(shown, notebook, source, verdicts):
+    outputs = shown(report.evidence, "delay-helps", "arousal", score(-0.2), source)
+    outputs += shown(report.evidence, "delay-helps", "arousal", score(0.2), FORREST)
+    outputs += shown(display, filled(2015, 10, source, value=score(0.6)))
+    ledger = claims.ledger([notebook(outputs)])
+    assert {e.claim.id: e.verdict for e in ledger if e.verdict != claims.NOT_TESTABLE} == verdicts
+    assert ledger[0].analogues["forrest"].evidence[0][-3:] == (0.2, 0.1, 0.3)

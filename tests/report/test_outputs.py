@@ -1,0 +1,86 @@
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
+import pytest
+from IPython.display import display
+from myst_nb.core.variables import format_plain_text
+from myst_nb.ext.glue import extract_glue_data_cell
+
+from affectlib import report
+from affectlib.errors import DataError, MissingInputError
+from affectlib.report import table_settings
+from tests.report.samples import SIMULATED, filled, score
+
+
+def as_myst_reads(outputs):
+    """Return the glued text by name, and the outputs that MyST-NB would go on to render."""
+    cell = nbformat.from_dict({"outputs": outputs})
+    glued = extract_glue_data_cell(cell)
+    assert len(dict(glued)) == len(glued), "MyST-NB warns of a repeated key"
+    texts = {name: output.data.get("text/plain") for name, output in glued}
+    return {name: format_plain_text(text, "") for name, text in texts.items() if text}, cell.outputs
+
+
+@pytest.mark.parametrize(
+    ("value", "spec", "text"),
+    [
+        (0.5, "", "0.50"),
+        (np.float32(0.5), "", "0.50"),
+        (-1e-9, "+.2f", "+0.00"),
+        (np.float32(-1e-9), ".0%", "0%"),
+        (np.int64(1200), ",", "1,200"),
+        (score(0.1), ".1f", "0.1 [0.0, 0.2]"),
+        ("4 SVR's", "", "4 SVR's"),
+        ("1.50", "", "1.50"),
+    ],
+)
+def test_glue(shown, value, spec, text):
+    outputs = shown(report.glue, "name", value, spec, interval=True)
+    assert as_myst_reads(outputs) == ({"name": text}, [])
+
+
+def test_records_leave_myst_no_unknown_type_to_render(shown):
+    table = filled(2015, 2, SIMULATED)
+    outputs = shown(display, table, table)
+    outputs += shown(report.evidence, "delay-helps", "arousal", score(0.1), SIMULATED)
+    rendered = as_myst_reads(outputs)[1]
+    assert [set(output.data) for output in rendered] == [{"text/html", "text/plain"}] * 2
+
+
+def test_attempt_notes_glues_the_rest_and_closes_its_figure(shown):
+    def block():
+        with report.attempt("reached", "missed"):
+            report.glue("reached", 1)
+            plt.figure()
+            raise MissingInputError("<audio>")
+
+    before = plt.get_fignums()
+    glued, (note,) = as_myst_reads(shown(block))
+    assert glued == {"reached": "1", "missed": "(needs <audio>)"}
+    assert "needs &lt;audio&gt;" in note.data["text/html"]
+    assert plt.get_fignums() == before
+
+
+def test_unknown_claim_is_refused():
+    with pytest.raises(ValueError, match="delay-helps"):
+        report.evidence("delay-help", "arousal", 0.1, SIMULATED)
+
+
+def test_settings(shown, tmp_path, monkeypatch):
+    monkeypatch.setattr(table_settings, "MANIFESTS", tmp_path)
+    (tmp_path / "settings.toml").write_text(
+        '[good]\nsteps = { value = { arousal = [30, 40] }, stated = "2015, 4.3" }\n'
+        "[bad]\nsteps = { value = 30 }\n"
+    )
+    settings = report.settings("good")
+    assert settings.steps == {"arousal": [30, 40]}
+    assert "arousal: (30, 40)  Stated: 2015" in shown(display, settings)[0]["data"]["text/plain"]
+    with pytest.raises(AttributeError, match="there are: steps"):
+        _ = settings.step
+    with pytest.raises(DataError, match=r"bad\.steps"):
+        report.settings("bad")
+    with pytest.raises(KeyError, match="good, bad"):
+        report.settings("absent")
+    (tmp_path / "settings_more.toml").write_text("[good]")
+    with pytest.raises(DataError, match="another file"):
+        report.settings("good")
