@@ -1,0 +1,83 @@
+"""Run the benchmarks and write the manual's performance page: ``python -m tests.benchmarks``."""
+
+import argparse
+import platform
+import re
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from string import Template
+
+import psutil
+from threadpoolctl import threadpool_info
+
+from tests.benchmarks.harness import SIZES, Options, markdown_table, section_table, speed_up
+
+HERE = Path(__file__).parent
+PAGE = HERE.parents[1] / "book" / "manual" / "performance.md"
+MODULES = ["rvm", "kernels", "audio", "reading"]
+PACKAGES = ["numpy", "scipy", "scikit-learn", "fastrvm", "sklearn-rvm", "librosa", "liac-arff"]
+
+
+def machine():
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    threads = max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+    return (
+        f"{named[1] if named else platform.processor()}, {psutil.cpu_count()} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}; "
+        f"BLAS threads: {threads}. Python {platform.python_version()}, "
+        + ", ".join(f"{name} {version(name)}" for name in PACKAGES)
+    )
+
+
+def goals_table(measured):
+    rows = []
+    for section, comparisons in measured:
+        for comparison in comparisons:
+            if comparison.goal and speed_up(comparison, comparison.results[1]):
+                ours, peer = comparison.results[:2]
+                met = peer.seconds >= comparison.goal * ours.seconds
+                problem = f"{section.title}: {comparison.label}"
+                verdict = f"{comparison.goal:g}x, " + ("met" if met else "**not met**")
+                rows.append([problem, peer.name, speed_up(comparison, peer), verdict])
+    return markdown_table(["Problem", "Against", "Our speed-up", "Goal"], rows)
+
+
+def main(arguments=None):
+    sections = {}
+    for module in MODULES:
+        if (HERE / f"{module}.py").exists():
+            sections |= import_module(f"tests.benchmarks.{module}").SECTIONS
+    parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
+    parser.add_argument("--cases", nargs="+", choices=sections, default=list(sections))
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--thorough", action="store_true", help="run slow peers in full")
+    parser.add_argument("--out", type=Path, help="default: the manual's page, for a complete run")
+    chosen = parser.parse_args(arguments)
+
+    found = {name: [] for name in chosen.cases}
+    for size in chosen.sizes:  # the outer loop, so that cases share their data
+        for name, comparisons in found.items():
+            section = sections[name]
+            if size in section.sizes:
+                new = list(section.run(Options(size, chosen.thorough)))
+                print(f"\n{section.title}\n{section_table(section, new)}", flush=True)
+                comparisons += new
+    measured = [(sections[name], comparisons) for name, comparisons in found.items() if comparisons]
+    complete = set(chosen.cases) == set(sections) and set(chosen.sizes) == set(SIZES)
+    if out := chosen.out or (complete and PAGE):
+        page = Template((HERE / "page.md").read_text(encoding="utf-8")).substitute(
+            machine=machine(),
+            goals=goals_table(measured),
+            sections="\n\n".join(
+                f"## {section.title}\n\n{section.method}\n\n{section_table(section, comparisons)}"
+                for section, comparisons in measured
+            ),
+        )
+        out.write_text(page, encoding="utf-8")
+        print(f"\nWrote {out}")
+
+
+if __name__ == "__main__":
+    main()
