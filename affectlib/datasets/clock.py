@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Sequence
+from statistics import median_low
 
 import numpy as np
 
@@ -62,10 +64,11 @@ def rating_times(ratings: Sequence[Series], rate: float) -> np.ndarray:
 
 
 def feature_times(features: Sequence[Series], rate: float) -> np.ndarray:
-    """Return a clock for a recording without ratings: whatever its features cover."""
-    start = np.ceil(min(series.times[0] for series in features) * rate - _OFF_BEAT) / rate
-    longest = max(features, key=lambda series: series.times[-1])
-    return _ticks(start + 0.0, longest.times[-1], rate, longest)
+    """Return a clock for a recording without ratings: what half its feature files cover."""
+    earliest = median_low(series.times[0] for series in features)
+    typical = sorted(features, key=lambda series: series.times[-1])[len(features) // 2]
+    start = math.ceil(earliest * rate - _OFF_BEAT) / rate
+    return _ticks(start, typical.times[-1], rate, typical)
 
 
 def shortfall(features: Series, times: np.ndarray) -> float:

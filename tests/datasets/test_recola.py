@@ -80,3 +80,11 @@ def test_two_copies_in_one_folder_are_not_mixed(tmp_path, other, cause):
     recola(tmp_path / "b", other)
     with pytest.raises(DataError, match=cause):
         load_corpus(tmp_path)
+
+
+def test_one_long_file_does_not_set_an_unrated_recordings_clock(tmp_path):
+    longer = np.arange(200) * 0.04
+    for dimension in ("arousal", "valence"):
+        path = recola(tmp_path, "2016") / f"features_ECG/{dimension}/test_1.arff"
+        arff(path, ["frameTime", "beat"], longer, longer)
+    assert load_corpus(tmp_path)["test_1"].n_frames == len(TIMES)

@@ -13,7 +13,7 @@ from scipy.interpolate import make_interp_spline
 from affectlib.corpus import Recording
 from affectlib.datasets.folder import LISTING
 from affectlib.datasets.genders import format_genders
-from affectlib.datasets.inventory import MARKER
+from affectlib.datasets.inventory import start_simulated_copy
 from affectlib.datasets.manifest import manifest
 from affectlib.datasets.predictions import write_trace
 from affectlib.datasets.simulation.designs import folder_design, recola_design
@@ -21,7 +21,6 @@ from affectlib.datasets.simulation.effects import EmotionEffects
 from affectlib.datasets.simulation.emotion import Simulator
 from affectlib.datasets.simulation.signals import stream
 from affectlib.datasets.tables.writer import write_arff, write_csv
-from affectlib.errors import DataError
 
 LAYOUTS = ("recola-2015", "recola-2016", "daic-woz", "folder")
 _FOLDER_RATES = {"face": 30, "pulse": 4, "speech": 20}  # rows a second on disk
@@ -46,20 +45,14 @@ def write_simulated(
     """
     if layout not in LAYOUTS:
         raise ValueError(f"layout is {layout!r}, not one of {LAYOUTS}")
-    is_recola = layout.startswith("recola")
-    design = recola_design(layout[-4:], size) if is_recola else folder_design(size)
-    root = Path(folder).expanduser().absolute()
-    if root.exists() and (not root.is_dir() or any(root.iterdir())):
-        raise DataError(f"{root}: it is not an empty folder, and nothing will be overwritten")
-    root.mkdir(parents=True, exist_ok=True)
-    # The marker comes first, so that an interrupted copy is labelled too.
-    marker = f"Simulated by affectlib: {layout}, size {size}, seed {seed}. No real person's data.\n"
-    (root / MARKER).write_text(marker, encoding="utf-8")
     if layout == "daic-woz":
         from affectlib.datasets.daic import write_daic
 
-        write_daic(root, size, seed)
+        write_daic(folder, size, seed)
         return
+    is_recola = layout.startswith("recola")
+    design = recola_design(layout[-4:], size) if is_recola else folder_design(size)
+    root = start_simulated_copy(folder, f"{layout}, size {size}, seed {seed}")
     simulator, write = Simulator(design, EmotionEffects(), seed), delayed(_write_recording)
     genders = Parallel()(write(simulator, n, root) for n in range(len(design.recordings)))
     rows = [(*pair, gender) for pair, gender in zip(design.recordings, genders, strict=True)]

@@ -38,3 +38,11 @@ def test_a_folder_with_files_in_it_is_left_alone(tmp_path):
     with pytest.raises(DataError, match="not an empty folder"):
         write_simulated("folder", tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+
+
+def test_daic_woz_is_handed_an_untouched_folder(tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr("affectlib.datasets.daic.write_daic", lambda *given: calls.append(given))
+    write_simulated("daic-woz", tmp_path, "full", 2)
+    assert calls == [(tmp_path, "full", 2)]
+    assert not list(tmp_path.iterdir())
