@@ -260,8 +260,8 @@ table
 # The abstract says that both dev and test show OA RVM-SR can improve on the OA RVM. Only valence
 # on test does, by 0.012; section 6.2.2 itself reports the loss on dev. Token words lead on the
 # average of both classes, as the paper says, but not on the depressed class. Video VTC, said to
-# win "in general", wins half the time on either measure. The [ledger](23_claims.ipynb) uses the
-# depressed class throughout, since finding those speakers is the task.
+# win "in general", wins half the time on either measure. The [ledger](23_claims.ipynb) follows the
+# paper in using the average.
 #
 # ## One system, three scores
 #

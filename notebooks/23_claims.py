@@ -167,11 +167,12 @@ summary(2016, "DAIC-WOZ")
 # %% [markdown]
 # ## What the published tables show
 #
-# A count hides the size of a difference. Here is every published pair of scores.
+# A count hides the size of a difference. Here is every published pair of scores. For depression we
+# follow the 2016 paper, and take the mean F1 of the two classes.
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(2, figsize=(7, 7), height_ratios=[2, 1])
-for ax, corpus, measure in zip(axes, ["RECOLA", "DAIC-WOZ"], ["CCC", "F1"], strict=True):
+for ax, corpus, measure in zip(axes, ["RECOLA", "DAIC-WOZ"], ["CCC", "mean F1"], strict=True):
     # One claim compares delays, which are in seconds.
     shown = [c for c in printed if c.corpus == corpus and "delay" not in c.pairs[0][0].column]
     for y, claim in enumerate(shown):
@@ -212,7 +213,7 @@ table
 # ## The comparisons that we ran
 #
 # These are the differences behind the verdicts and the analogues. They are in CCC for emotion, in
-# F1 for classification and in seconds for delays; the chapter named gives the protocol. The open
+# F1 for classification and in seconds for delays; the chapter named gives the details. The open
 # corpora differ from the papers' in their people, tasks and features, and acted sadness is not
 # depression. A failure there limits how far an idea reaches; it does not show that the paper was
 # wrong about its own data.

@@ -2,12 +2,13 @@ from . import claims, records
 from .diagrams import diagram
 from .figures import figure, slider
 from .outputs import attempt, evidence, glue, note
+from .paper_tables import PaperTable
 from .papers import published
 from .plots import plot_scores, plot_traces
 from .runs import Run, start
 from .style import COLOURS, PALETTE
 from .table_settings import Settings, settings
-from .tables import PaperTable, Table, frame
+from .tables import Table, frame
 
 __all__ = [
     "COLOURS",

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from affectlib.corpus import Source
@@ -33,8 +34,11 @@ class Cell(NamedTuple):
 
     @property
     def value(self) -> float:
-        """The number."""
-        return papers.published(self.paper, self.table)[self.row, self.column]
+        """The number; for a column named without its class, the mean of both classes."""
+        table = papers.published(self.paper, self.table)
+        if (self.row, self.column) in table:
+            return table[self.row, self.column]
+        return fmean(table[self.row, f"{self.column} ({name})"] for name in papers.CLASSES.values())
 
 
 @dataclass(frozen=True)
@@ -210,7 +214,7 @@ def _pairs(entry: dict[str, Any]) -> Iterator[tuple[Cell, Cell]]:
 
 
 def _cells(paper: int, table: int, row: str, column: str | None = None) -> list[Cell]:
-    cells = [Cell(paper, table, *key) for key in papers.printed(paper, table)]
-    if found := [cell for cell in cells if cell.row == row and column in (None, cell.column)]:
-        return found
-    raise KeyError(f"Table {table} of the {paper} paper has no cell {row!r}, {column!r}")
+    columns = [column] if column else [c for r, c in papers.printed(paper, table) if r == row]
+    if not columns:
+        raise KeyError(f"Table {table} of the {paper} paper has no row {row!r}")
+    return [Cell(paper, table, row, name) for name in columns]

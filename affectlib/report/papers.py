@@ -32,6 +32,7 @@ TITLES = {
     (2016, 11): "The depression submissions (test)",
     (2016, 12): "The emotion submissions (CCC on test)",
 }
+CLASSES = {True: "depressed", False: "not depressed"}
 _DEPRESSION_TABLES = {(2016, table) for table in (1, 2, 3, 4, 5, 11)}
 
 

@@ -78,6 +78,7 @@ def test_an_analogue_echoes_the_papers_conclusion():
         ("delay-helps", [1, 1, 1, 1], True),
         ("oa-staircase-beats-oa-rvm", [-1, -1, 0, 1], False),
         ("video-vtc-beats-raw", [1, 1, -1, -1, 1, -1], False),
+        ("tokens-beat-vtc", [1, 1, 1, 0, 1], False),
         ("gender-helps-emotion", [-1, -1], True),
         ("speaker-scaling-helps", [], False),
     ],
@@ -85,6 +86,12 @@ def test_an_analogue_echoes_the_papers_conclusion():
 def test_what_the_published_tables_support(id, sides, borne_out):
     claim = claims.load_claims()[id]
     assert (claim.published_sides, claim.borne_out) == (sides, borne_out)
+
+
+def test_every_pair_names_published_cells():
+    pairs = [pair for claim in claims.load_claims().values() for pair in claim.pairs]
+    assert all(0 < cell.value <= 4 for pair in pairs for cell in pair)
+    assert claims.Cell(2016, 1, "SCF", "VTC F1").value == pytest.approx((0.50 + 0.74) / 2)
 
 
 @pytest.mark.parametrize(
