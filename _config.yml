@@ -34,8 +34,9 @@ sphinx:
     autodoc_inherit_docstrings: false  # scikit-learn's link to its own manual
     autodoc_default_options:
       members: true
-      exclude-members: set_fit_request, set_predict_request, set_score_request
     toc_object_entries_show_parents: hide
-    napoleon_use_param: false  # or "ndarray of shape (...)" is read as a broken link
+    nitpick_ignore_regex:  # types are prose, and other packages' manuals are not at hand
+      - ["py:.*", '(?!affectlib\.).*']
+    napoleon_use_param: false
     napoleon_use_rtype: false
     napoleon_use_ivar: true

@@ -1,5 +1,12 @@
 """What can stop a build."""
 
+import re
+
+
+def plain(text: str) -> str:
+    """Remove a terminal's colour codes."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
+
 
 class BuildError(RuntimeError):
     """The book cannot be built. The message is short, and meant for the user."""

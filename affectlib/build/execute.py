@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Mapping
@@ -20,7 +19,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from affectlib.build.chapters import KERNELSPEC, Chapter, tidy
-from affectlib.build.errors import BuildError, ChapterError
+from affectlib.build.errors import BuildError, ChapterError, plain
 
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",
@@ -28,7 +27,6 @@ _THREAD_LIMITS = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
-_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class Runner:
@@ -73,7 +71,7 @@ class Runner:
                     on_cell_start=self._check_running,
                 )
             except papermill.PapermillExecutionError as error:
-                details = _COLOUR_CODES.sub("", "\n".join(error.traceback))
+                details = plain("\n".join(error.traceback))
                 cause = error.evalue.strip().partition("\n")[0]
                 raise ChapterError(name, error.ename, cause, details) from error
             except DeadKernelError as error:

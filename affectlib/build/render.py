@@ -10,7 +10,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from affectlib.build.chapters import without, write_notebook
-from affectlib.build.errors import BuildError
+from affectlib.build.errors import BuildError, plain
 
 
 def stage(root: Path, notebooks: Mapping[str, NotebookNode], folder: Path) -> None:
@@ -38,13 +38,13 @@ def render(folder: Path, *, strict: bool = True) -> Path:
         command,
         stdin=subprocess.DEVNULL,
         cwd=folder,
-        env={**os.environ, "PYTHONUTF8": "1", "NO_COLOR": "1"},
+        env={**os.environ, "PYTHONUTF8": "1"},
         capture_output=True,
         encoding="utf-8",
     )
     # Sphinx's messages come first; after them is only Jupyter Book's own traceback.
     messages = result.stderr.partition("Traceback (most recent call last)")[0] or result.stderr
-    messages = messages.replace(f"{folder}{os.sep}", "").strip()
+    messages = plain(messages).replace(f"{folder}{os.sep}", "").strip()
     if result.returncode:
         raise BuildError(f"the book did not render:\n{messages}")
     if messages:

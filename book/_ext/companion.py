@@ -1,4 +1,4 @@
-"""Sphinx hooks for this book: folded solutions, generated pages, and no Thebe."""
+"""Sphinx hooks for this book: folded solutions, generated pages, and less clutter."""
 
 from itertools import groupby
 from typing import Any
@@ -36,8 +36,14 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
     ]
 
 
+def skip_routing(app: Sphinx, kind: str, name: str, *_: object) -> bool | None:
+    """Leave out the ``set_*_request`` methods that scikit-learn adds to every estimator."""
+    return True if name.startswith("set_") and name.endswith("_request") else None
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fold_solutions)
     app.connect("source-read", fill_in)
+    app.connect("autodoc-skip-member", skip_routing)
     app.connect("html-page-context", drop_thebe, priority=900)
     return {"parallel_read_safe": True}
