@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
@@ -142,9 +142,23 @@ class Interviews:
         """Return the interviews of the named partitions."""
         return self.where(lambda i: i.partition in names, f"{' or '.join(names)} interviews")
 
-    def of_gender(self, gender: str) -> Interviews:
-        """Return the women's (``"female"``) or the men's (``"male"``) interviews."""
-        return self.where(lambda i: i.gender == gender, f"{gender} participants")
+    def grouped(
+        self, key: Callable[[Interview], Hashable], what: str = "genders"
+    ) -> dict[Hashable, Interviews]:
+        """Split the interviews by ``key``; if one's key is None, say that ``what`` is needed."""
+        groups: dict[Hashable, list[Interview]] = {}
+        for interview in self:
+            groups.setdefault(key(interview), []).append(interview)
+        if None in groups:
+            raise MissingInputError(what)
+        return {name: Interviews(group, self.source) for name, group in groups.items()}
+
+    def by_gender(self) -> dict[str, Interviews]:
+        """Return the ``"female"`` and the ``"male"`` participants' interviews."""
+        groups = self.grouped(lambda interview: interview.gender)
+        if len(groups) < len(GENDERS):
+            raise MissingInputError("participants of both genders")
+        return {gender: groups[gender] for gender in GENDERS}
 
     def with_2017_labels(self) -> Interviews:
         """Return the corpus relabelled by the 2017 rule, a PHQ-8 score of 10 or more."""

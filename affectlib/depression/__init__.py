@@ -7,6 +7,7 @@ from affectlib.depression.systems import (
     Search,
     VotingSystem,
     evaluate,
+    mean_f1,
     score,
 )
 from affectlib.depression.voting import (
@@ -35,6 +36,7 @@ __all__ = [
     "extract",
     "linear_svm",
     "linear_svr",
+    "mean_f1",
     "score",
     "vtc_classifier",
     "vtc_windows",

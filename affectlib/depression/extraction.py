@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Collection, Sequence
 
 import joblib
@@ -22,7 +23,7 @@ from affectlib.interview import FACE_SETS, Interviews, Media, Turn
 
 SPEECH_SETS = ("mfcc", "delta_mfcc", "scf", "scm")
 
-_CODE = ("numpy", "scipy")
+_CODE = ("numpy", "scipy", "affectlib.features", "affectlib.datasets")
 _EGEMAPS_WIDTH = 88
 # Searches and folds ask for the same rows many times, so the latest stay in memory.
 _recent: LRUCache[tuple[str, Media], np.ndarray] = LRUCache(1 << 28, lambda rows: rows.nbytes + 512)
@@ -56,7 +57,7 @@ def _rows(features: Features, media: Media) -> np.ndarray:
 
 
 class Speech(Features):
-    """Spectral features of the participant's speech, one row every 10 ms.
+    """Spectral features of the participant's speech, one frame every 10 ms.
 
     Parameters
     ----------
@@ -64,11 +65,16 @@ class Speech(Features):
         16, 16, 13 and 13 columns.
     words : collection of str, optional
         Keep only the phrases that are one of these token words alone.
+    stride : float
+        Seconds between the frames that become rows. `Vtc` always takes every frame.
     """
 
-    def __init__(self, name: str, words: Collection[str] | None = None) -> None:
+    def __init__(
+        self, name: str, words: Collection[str] | None = None, stride: float = 0.01
+    ) -> None:
         self.name = name
         self.words = words
+        self.stride = stride
 
     def frames(self, media: Media) -> tuple[np.ndarray, float]:
         """Return the frames, with the phrases joined, and frames a second."""
@@ -81,8 +87,8 @@ class Speech(Features):
         return arrays[self.name][np.repeat(chosen, arrays["lengths"])], FRAME_RATE
 
     def rows(self, media: Media) -> np.ndarray:
-        """Return the frames."""
-        return self.frames(media)[0]
+        """Return one frame in each stride."""
+        return _thinned(*self.frames(media), self.stride)
 
 
 class Face(Features):
@@ -196,6 +202,15 @@ def _as_words(words: Collection[str]) -> set[str]:
     return {word.lower() for word in ([words] if isinstance(words, str) else words) if word}
 
 
+def _thinned(frames: np.ndarray, rate: float, stride: float) -> np.ndarray:
+    return frames[:: max(round(stride * rate), 1)]
+
+
+@functools.lru_cache(maxsize=1)  # an interview's token words are cached one by one
+def _audio(media: Media) -> tuple[np.ndarray, int]:
+    return media.audio()
+
+
 def _cut(signal: np.ndarray, rate: int, turns: Sequence[Turn]) -> list[np.ndarray]:
     """Return each phrase's samples. Those past the end of the audio are cut short, or empty."""
     return [signal[round(turn.start * rate) : round(turn.stop * rate)] for turn in turns]
@@ -204,7 +219,7 @@ def _cut(signal: np.ndarray, rate: int, turns: Sequence[Turn]) -> list[np.ndarra
 @cached(*_CODE)
 def _speech_frames(media: Media) -> Arrays:
     # Each phrase is analysed alone, so that no frame or delta spans a join.
-    signal, rate = media.audio()
+    signal, rate = _audio(media)
     phrases = _cut(signal, rate, media.turns())
     spectra = [spectral_features(phrase, rate) for phrase in phrases if len(phrase)]
     lengths = np.zeros(len(phrases), dtype=int)
@@ -220,8 +235,7 @@ def _speech_frames(media: Media) -> Arrays:
 
 @cached(*_CODE)
 def _strided(face: Face, media: Media) -> Arrays:
-    frames, rate = face.frames(media)
-    return {"rows": frames[:: max(round(face.stride * rate), 1)]}
+    return {"rows": _thinned(*face.frames(media), face.stride)}
 
 
 @cached(*_CODE)
@@ -238,14 +252,14 @@ def _eigenspectra(
 
 @cached(*_CODE, "opensmile")
 def _egemaps_of_windows(media: Media, window: float | None, hop: float | None) -> Arrays:
-    signal, rate = media.audio()
+    signal, rate = _audio(media)
     speech = np.concatenate(_cut(signal, rate, media.turns()))
     return _functionals([speech] if window is None else windows(speech, rate, window, hop), rate)
 
 
 @cached(*_CODE, "opensmile")
 def _egemaps_of_word(media: Media, word: str) -> Arrays:
-    signal, rate = media.audio()
+    signal, rate = _audio(media)
     return _functionals(_cut(signal, rate, [t for t in media.turns() if t.word == word]), rate)
 
 

@@ -38,6 +38,12 @@ def evaluate(system: Any, corpus: Interviews, cv: Any = None) -> dict[tuple[str,
     return score(cross_predict(system, corpus, cv), corpus)
 
 
+def mean_f1(scores: Mapping[tuple[str, bool], Score]) -> Score:
+    """Return the mean of both classes' F1, by which the paper compares its systems."""
+    yes, no = scores["f1", True], scores["f1", False]
+    return Score((yes.value + no.value) / 2, yes.units, (yes.resamples + no.resamples) / 2)
+
+
 class _Thresholded(BaseEstimator):
     threshold: float
 
@@ -205,9 +211,9 @@ class Search(BaseEstimator):
         judged = dev or corpus
         tries = [{**setting, "threshold": value} for setting in settings for value in thresholds]
         called = _score_columns(outputs, judged)[:, :, None] > np.array(thresholds)
-        mean_f1 = _mean_f1(judged.labels(), called.reshape(len(judged), -1))
-        self.scores_ = pd.DataFrame(tries).assign(**{"mean F1": mean_f1})
-        self.chosen_ = tries[int(np.argmax(mean_f1 >= mean_f1.max() - 1e-9))]
+        merits = _mean_f1_of_columns(judged.labels(), called.reshape(len(judged), -1))
+        self.scores_ = pd.DataFrame(tries).assign(**{"mean F1": merits})
+        self.chosen_ = tries[int(np.argmax(merits >= merits.max() - 1e-9))]
         self.system_ = fit_clone(clone(self.system).set_params(**self.chosen_), corpus)
         return self
 
@@ -224,7 +230,7 @@ def _score_columns(outputs: Sequence[Decisions], corpus: Interviews) -> np.ndarr
     return np.array([[output["score"][id] for output in outputs] for id in corpus.ids])
 
 
-def _mean_f1(labels: np.ndarray, called: np.ndarray) -> np.ndarray:
+def _mean_f1_of_columns(labels: np.ndarray, called: np.ndarray) -> np.ndarray:
     """Score every column of decisions at once, without the intervals' cost."""
     truth = labels[:, None]
     errors = (called != truth).sum(axis=0)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.decomposition import PCA
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC, LinearSVR
 from sklearn.utils.validation import check_is_fitted
@@ -37,8 +37,17 @@ def linear_svr(C: float = 1.0) -> Pipeline:
 
 def vtc_classifier(n_components: int = 5, C: float = 1.0) -> Pipeline:
     """Return z-scoring, PCA and a linear SVM, for rows of VTC eigenspectra."""
-    pca = PCA(n_components, svd_solver="arpack", random_state=0)
-    return make_pipeline(StandardScaler(), pca, linear_svm(C))
+    pca = _Components(n_components, svd_solver="arpack", random_state=0)
+    return Pipeline([("scale", StandardScaler()), ("pca", pca), ("classify", linear_svm(C))])
+
+
+class _Components(PCA):
+    """PCA that reports too few training windows as a missing input."""
+
+    def fit_transform(self, X: np.ndarray, y: ArrayLike | None = None) -> np.ndarray:
+        if len(X) <= self.n_components:
+            raise MissingInputError(f"more than {self.n_components} training windows")
+        return super().fit_transform(X, y)
 
 
 class WindowVote(BaseEstimator):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import filecmp
-import hashlib
 import io
 import os
 import re
@@ -13,8 +12,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import xxhash
-
+from affectlib.cache import file_checksum
 from affectlib.datasets.daic.manifest import SPLIT_FILES
 from affectlib.errors import DataError
 
@@ -73,11 +71,9 @@ class StoredFile:
         if self.digest:
             return self
         try:
-            with self.path.open("rb") as file:
-                digest = hashlib.file_digest(file, xxhash.xxh3_128)  # type: ignore[arg-type]
+            return replace(self, digest=file_checksum(self.path))
         except OSError as error:
             raise self._unreadable(error) from None
-        return replace(self, digest=digest.hexdigest())
 
     def _unreadable(self, error: Exception) -> DataError:
         cause = getattr(error, "strerror", None) or error
@@ -88,7 +84,7 @@ class Folder:
     """The files of one copy, by lower-case base name. Hidden files and folders are ignored."""
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
-        self.root = Path(root)
+        self.root = Path(root).expanduser().absolute()
         if not self.root.is_dir():
             raise DataError(f"{root}: there is no such folder")
         self._paths: dict[str, list[Path]] = defaultdict(list)

@@ -11,8 +11,6 @@ FAULTS = MANIFEST["faults"]
 SPLIT_FILES = MANIFEST["split_files"]
 GENDER_CODES = MANIFEST["labels"]["gender_codes"]
 ITEMS = MANIFEST["labels"]["items"]
-#: The file that marks a folder as simulated.
-MARKER = "SIMULATED.txt"
 RULE_2016 = MANIFEST["labels"]["rule_2016"]
 
 

@@ -14,9 +14,10 @@ from joblib import Parallel, delayed
 from affectlib.cache import cached
 from affectlib.corpus import Source
 from affectlib.datasets.daic.files import Folder, StoredFile
-from affectlib.datasets.daic.manifest import MARKER, NAME, REPAIRS
+from affectlib.datasets.daic.manifest import NAME, REPAIRS
 from affectlib.datasets.daic.media import NEEDS, StoredMedia, read_face, read_turns
 from affectlib.datasets.daic.splits import read_splits
+from affectlib.datasets.inventory import MARKER
 from affectlib.errors import DataError
 from affectlib.interview import Interview, Interviews, Turn
 
@@ -124,7 +125,7 @@ def _survey(folder: Folder, id: str, thorough: bool) -> _Survey:
     return survey
 
 
-@cached("soundfile")
+@cached("soundfile", "affectlib.features", "affectlib.datasets.tables")
 def _read_through(media: StoredMedia) -> dict[str, np.ndarray]:
     role = media.files[0][0]
     form = media.audio()[1] if role == "audio" else media.face(role)[0].shape[1]

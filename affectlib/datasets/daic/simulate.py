@@ -15,7 +15,7 @@ from affectlib.interview import Interview, Interviews
 # Each partition's depressed women, depressed men, other women and other men. The full dev counts
 # and the test total are the corpus's; the other cells are plausible guesses.
 _GROUPS = {
-    "small": {"train": (5, 4, 11, 12), "dev": (3, 4, 7, 6), "test": (2, 2, 6, 6)},
+    "small": {"train": (4, 4, 10, 10), "dev": (3, 4, 6, 5), "test": (2, 2, 6, 6)},
     "full": {"train": (12, 9, 32, 54), "dev": (3, 4, 16, 12), "test": (5, 4, 19, 19)},
 }
 
@@ -36,7 +36,7 @@ def simulate_interviews(size: str = "small", seed: int = 0, **effects: float) ->
     Parameters
     ----------
     size : {"small", "full"}
-        68 interviews of half a minute with 4 landmarks, or 189 of about 16 minutes with 68.
+        62 interviews of about 25 s with 4 landmarks, or 189 of about 16 minutes with 68.
     seed : int
     **effects : float
         ``coordination``, ``voice`` and ``face`` (each 0.7) say how many deviations between

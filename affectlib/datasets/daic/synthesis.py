@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -54,7 +55,7 @@ class Size(NamedTuple):
     action_units: int
 
 
-SIZES = {"small": Size(8.0, 1.6, 0.6, 4, 6), "full": Size(450.0, 3.2, 0.25, 68, 20)}
+SIZES = {"small": Size(6.0, 1.3, 0.6, 4, 6), "full": Size(450.0, 3.2, 0.25, 68, 20)}
 
 
 class Effects(NamedTuple):
@@ -89,7 +90,8 @@ class SimulatedMedia:
     score: int
     effects: Effects
 
-    def rows(self) -> list[Row]:
+    @functools.lru_cache(maxsize=256)  # noqa: B019 (the instances are a few numbers each)
+    def rows(self) -> tuple[Row, ...]:
         """Return the whole transcript."""
         rng = self._rng("dialogue")
         shares = np.array([share for share, *_ in _WORDS.values()], dtype=float)
@@ -118,7 +120,7 @@ class SimulatedMedia:
             left -= seconds
             if rng.random() < 0.03:
                 say(PARTICIPANT, "scrubbed_entry", 0.5)
-        return rows
+        return tuple(rows)
 
     def turns(self) -> list[Turn]:
         """Return the participant's phrases."""
