@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from affectlib.rvm._design import FrameDesign, require_finite
 from affectlib.rvm._strips import PIECE_SIZE
 
-SKETCH_ROWS = 1024
 #: A sum of squares is found by subtraction only if at least this share of it is left.
 SAFE_SHARE = 1e-4
 
@@ -104,18 +102,19 @@ class Basis:
         values *= self.gain
         return values
 
-    def pieces(self) -> Iterator[tuple[slice, np.ndarray]]:
-        """Yield the standardised matrix, a few rows at a time."""
-        for rows, part in self.design.chunks(max(512, PIECE_SIZE // self.design.shape[1])):
-            yield rows, self.build(part)
+    def pieces(self, part: FrameDesign | None = None) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield the standardised matrix, or that of a part, a few rows at a time."""
+        design = self.design if part is None else part
+        for rows, chunk in design.chunks(max(512, PIECE_SIZE // design.shape[1])):
+            yield rows, self.build(chunk)
 
-    @cached_property
-    def sketch(self) -> tuple[np.ndarray, np.ndarray]:
-        """Evenly spread rows, and their matrix, scaled to stand in for all the rows."""
-        n_rows = len(self.design)
-        strata = np.arange(SKETCH_ROWS)
+    def sketch(self, size: int, dtype: type) -> tuple[np.ndarray, np.ndarray]:
+        """Return about ``size`` evenly spread rows, and their matrix scaled to stand for all."""
+        n_rows, n_columns = self.design.shape
+        strata = np.arange(size)
         jitter = strata * 0.6180339887498949 % 1  # so as not to lock on to periodic data
-        rows = np.unique(((strata + jitter) * (n_rows / SKETCH_ROWS)).astype(int))
-        values = self.build(self.design.take(rows))
-        values *= np.sqrt(n_rows / len(rows))
+        rows = np.unique(((strata + jitter) * (n_rows / size)).astype(int))
+        values: np.ndarray = np.empty((len(rows), n_columns), dtype)
+        for where, piece in self.pieces(self.design.take(rows)):
+            np.multiply(piece, np.sqrt(n_rows / len(rows)), out=values[where])
         return rows, values

@@ -31,7 +31,8 @@ class RVMClassifier(ClassifierMixin, KernelEstimator):
         With over 2,048 samples, rank the columns that could be added with the help of 1,024
         evenly spread rows, and score only the best eight exactly. A step may then add a column
         that is not quite the best; every column is scored before the fit stops of its own
-        accord. ``False`` scores every column at every step, which is many times slower.
+        accord. The mode is also found less tightly. ``False`` is the exact algorithm, which is
+        many times slower on wide data.
 
     Attributes
     ----------

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from affectlib.rvm._basis import SAFE_SHARE, SKETCH_ROWS, Basis, reciprocal, standardise
+from affectlib.rvm._basis import SAFE_SHARE, Basis, reciprocal, standardise
 from affectlib.rvm._design import FrameDesign
 from affectlib.rvm._gaussian import GaussianModel, Problem, Wanted
-from affectlib.rvm._solver import Step, solve_together
+from affectlib.rvm._solver import Step, inverse_root, solve_together
 
 _BATCH = 16  # rows whose arithmetic costs about as much as reading the matrix once
 _WIDEST_WHOLE = 2048  # columns of the largest Gram matrix worth computing whole: 34 MB
@@ -32,6 +33,7 @@ class GramRows:
     def __init__(self, basis: Basis, max_iter: int) -> None:
         self._basis, self._max_iter = basis, max_iter
         self._spent = 0  # on passes so far, in rows
+        self._sampled: dict[int, np.ndarray] = {}
         self.rows: dict[int, np.ndarray] = {}
 
     def fetch(self, requests: dict[int, Wanted]) -> dict[int, None]:
@@ -47,9 +49,15 @@ class GramRows:
             self.rows.update(enumerate(gram))
             return dict.fromkeys(requests)
         columns = {wanted.column for wanted in requests.values()}
-        if n_rows * design.product_cost > 2 * SKETCH_ROWS * n_columns:
-            for wanted in requests.values():
-                columns.update(self._foresee(wanted, min(max(2, _BATCH // len(requests)), room)))
+        if n_rows * design.product_cost > 2048 * n_columns:
+            # Take each fit's next guess in turn, up to a count that suits BLAS.
+            size = max(_BATCH if room > 3 else 8, -(-2 * len(columns) // 8) * 8)
+            guessers = [self._foresee(wanted) for wanted in requests.values()]
+            for column in chain.from_iterable(zip_longest(*guessers)):
+                if column is not None and column not in self.rows:
+                    columns.add(column)
+                if len(columns) == size:
+                    break
         index = np.array(sorted(columns))
         products = self._basis.products(self._basis.columns(index))
         self.rows.update(zip(index.tolist(), products, strict=True))
@@ -58,33 +66,42 @@ class GramRows:
 
     @cached_property
     def _sketch(self) -> tuple[np.ndarray, np.ndarray]:
-        sketch = np.array(self._basis.sketch[1].T, dtype=np.float32, order="C")
-        return sketch, np.einsum("ij,ij->i", sketch, sketch)
+        design = self._basis.design
+        size = len(design) * design.product_cost // design.shape[1] // 16
+        _, sketch = self._basis.sketch(min(max(size, 512), 4096), np.float32)
+        return sketch, np.einsum("ij,ij->j", sketch, sketch)
 
-    def _foresee(self, wanted: Wanted, count: int) -> list[int]:
+    def _sampled_row(self, column: int) -> np.ndarray:
+        if column not in self._sampled:
+            sketch, _ = self._sketch
+            self._sampled[column] = sketch[:, column].copy() @ sketch
+        return self._sampled[column]
+
+    def _foresee(self, wanted: Wanted) -> Iterator[int]:
         """Guess the next additions by forward selection on a sample of the rows.
 
         A wrong guess costs time, and never changes the fit.
         """
-        sketch, lengths = self._sketch
-        taken = sketch[wanted.active].astype(float)
-        root = np.linalg.inv(np.linalg.cholesky(taken @ taken.T + 1e-5 * np.eye(len(taken))))
-        known = (root @ taken).astype(np.float32) @ sketch.T
-        left = np.maximum(lengths - np.einsum("ij,ij->j", known, known), 1e-4)
-        quality = wanted.scores * np.sqrt(left)
-        guesses, column = [], wanted.column
-        for _ in range(2 * count):
-            if column not in self.rows:
-                guesses.append(column)
-            if len(guesses) >= count:
-                break
-            along = (sketch @ sketch[column] - known[:, column] @ known) / np.sqrt(left[column])
-            known = np.vstack([known, along])
-            quality = quality - along * (quality[column] / np.sqrt(left[column]))
-            left = np.maximum(left - along**2, 1e-4)
+        left, quality = self._sketch[1], wanted.scores
+        n_active = len(wanted.active)
+        known = np.empty((n_active + 2 * _BATCH, len(left)))  # of each column, along those taken
+        if n_active:
+            cross = np.array([self._sampled_row(column) for column in wanted.active.tolist()])
+            root = inverse_root(cross[:, wanted.active].astype(float), np.full(n_active, 1e-4))
+            left = left - np.square(np.matmul(root, cross, out=known[:n_active])).sum(axis=0)
+        left = np.maximum(left, 1e-4)
+        quality, column = quality * np.sqrt(left), wanted.column
+        for count in range(n_active, min(len(known), self._max_iter)):
+            along = self._sampled_row(column) - known[:count, column] @ known[:count]
+            limit = np.sqrt(left)
+            known[count] = along = np.clip(along / limit[column], -limit, limit)
+            quality -= along * (quality[column] / limit[column])
             quality[column] = 0
+            left = np.maximum(left - along**2, 1e-4)
             column = int(np.argmax(quality**2 / left))
-        return guesses
+            yield column
+        # Near the last step, spend what room is left on the runners-up.
+        yield from np.argsort(-(quality**2) / left)[:_BATCH].tolist()
 
 
 class _Subset:

@@ -62,6 +62,7 @@ class Model(ABC):
         self.bias = 0.0
         self.beta = math.nan  # noise precision
         self.log_evidence = math.nan
+        self.screens = False  # whether `candidates` offers only a shortlist, unless thorough
 
     @abstractmethod
     def start(self) -> Paused[Move]:
@@ -85,11 +86,6 @@ class Model(ABC):
 
     def update_noise(self) -> bool:
         """Re-estimate the noise, if the likelihood has any. Return whether it moved."""
-        return False
-
-    @property
-    def screens(self) -> bool:
-        """Whether `candidates` offers only a shortlist unless asked to be thorough."""
         return False
 
     def slot(self, move: Move) -> int:

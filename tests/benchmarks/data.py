@@ -12,8 +12,8 @@ def smooth_noise(rng, n_frames, n_columns, memory):
     return lfilter([np.sqrt(1 - pole**2)], [1, -pole], white).T
 
 
-def recording(number, n_frames, n_columns, delay=0):
-    """Features (n_frames, n_columns) and a rating that follows them by ``delay`` frames.
+def recording(number, n_frames, n_columns):
+    """Features (n_frames, n_columns) and a rating (n_frames,).
 
     Columns come in families of about ten that share a slow cause, as the functionals of one
     descriptor do, and also load on ten causes common to all. The rating depends on every cause,
@@ -25,12 +25,12 @@ def recording(number, n_frames, n_columns, delay=0):
     mixing[:10] = 0.3 * world.standard_normal((10, n_columns))
     mixing[world.integers(10, n_causes, n_columns), np.arange(n_columns)] = 1
     effects = world.permutation(world.choice([-1, 1], n_causes) / np.arange(1, n_causes + 1) ** 0.8)
-    causes = smooth_noise(rng, n_frames + delay, n_causes, memory=25)
-    features = causes[delay:] @ mixing
+    causes = smooth_noise(rng, n_frames, n_causes, memory=25)
+    features = causes @ mixing
     features += smooth_noise(rng, n_frames, n_columns, 5) * world.uniform(0.2, 1, n_columns)
     features += world.uniform(0, 3, n_columns)
     features *= np.exp(world.normal(size=n_columns))
-    rating = causes[:n_frames] @ effects + smooth_noise(rng, n_frames, 1, memory=25)[:, 0]
+    rating = causes @ effects + smooth_noise(rng, n_frames, 1, memory=25)[:, 0]
     return features, 0.1 * rating
 
 

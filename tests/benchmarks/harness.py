@@ -18,6 +18,7 @@ import psutil
 
 #: Multiples of the papers' size.
 SIZES = {"tenth": 0.1, "papers": 1, "tenfold": 10}
+NO_MEMORY = "not run: too little memory"
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def measure(name, run, quality=lambda result: "", *, times=1.0, note="", needs=0
     more bytes than are free is left out.
     """
     if not fits_in_memory(needs):
-        return Result(name, note=f"not run: needs about {needs / 1e9:.0f} GB more")
+        return Result(name, note=NO_MEMORY)
     before, timings = _reset_peak(), []
     while len(timings) < 5 and sum(timings) < 2:
         result = None  # so that the last result is not counted in this run's memory

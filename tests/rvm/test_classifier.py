@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 from sklearn.datasets import load_iris, make_moons
 
-from affectlib.rvm import RVMClassifier, _bernoulli
+from affectlib.rvm import RVMClassifier, _pool
 from affectlib.rvm._basis import Basis
 from affectlib.rvm._design import as_design
 from tests.benchmarks.data import stacked
@@ -65,7 +65,7 @@ def test_screening_converges_to_as_good_a_model():
 def test_screening_finds_a_rare_column_that_its_sample_misses():
     X, y = stacked(range(4), 2500, 60)
     labels = y > np.quantile(y, 0.9)
-    sampled, _ = Basis(as_design(X), True, y[None]).sketch
+    sampled, _ = Basis(as_design(X), True, y[None]).sketch(_pool.SKETCH_ROWS, float)
     X[:, 7] = 0
     X[np.setdiff1d(np.flatnonzero(labels), sampled)[::8], 7] = 1
     assert 7 in RVMClassifier(10).fit(X, labels).active_
@@ -74,5 +74,5 @@ def test_screening_finds_a_rare_column_that_its_sample_misses():
 def test_exact_scores_are_the_same_when_the_basis_is_too_large_to_keep(monkeypatch):
     X, y = stacked([0], 1500, 400)
     expected = RVMClassifier(8).fit(X, y > 0).coef_
-    monkeypatch.setattr(_bernoulli._Shared, "matrix", None)
+    monkeypatch.setattr(_pool, "_KEPT_WHOLE", 0)
     assert_allclose(RVMClassifier(8).fit(X, y > 0).coef_, expected)
