@@ -1,3 +1,11 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # From 0.59 on dev to 0.14 on test
 #
@@ -40,8 +48,8 @@ run = report.start(**options)
 # ## The best of many guesses
 #
 # Dev has 35 interviews, 7 of them depressed. Take a classifier that ignores its input and says
-# "depressed" with probability $p$. It makes $h$ hits among the 7 and $f$ false alarms among the 28,
-# both binomial, and scores
+# "depressed" one time in five, as often as the label occurs. It makes $h$ hits among the 7 and $f$
+# false alarms among the 28, both binomial, and scores
 #
 # $$
 # F_1 = \frac{2h}{7 + h + f}.
@@ -52,7 +60,7 @@ run = report.start(**options)
 
 
 # %%
-def guessing(positives=7, total=35, p=0.5):
+def guessing(positives=7, total=35, p=0.2):
     """Every F1 that a guess can score, in order, and the chance of scoring no more."""
     hits, alarms = np.mgrid[: positives + 1, : total - positives + 1].reshape(2, -1)
     chance = binom.pmf(hits, positives, p) * binom.pmf(alarms, total - positives, p)
@@ -72,24 +80,24 @@ def chance_of_reaching(target, tries):
 
 # %% tags=["hide-input"]
 on_dev = report.published(2016, 1)["SCF", "Token words F1 (depressed)"]
-on_test = report.published(2016, 11)["Token word-4 SCF", "F1 (depressed)"]
+on_test = report.published(2016, 11)["Token words-4 SCF", "F1 (depressed)"]
 tries = np.unique(np.geomspace(1, 1000, 80).round())
 fig, ax = plt.subplots()
 ax.fill_between(tries, best_of(tries, 0.05), best_of(tries, 0.95), alpha=0.2, label="5% to 95%")
 ax.plot(tries, best_of(tries), label="Median")
 for value, label in [(on_dev, "Published, dev"), (on_test, "Published, test")]:
     ax.axhline(value, color=report.COLOURS["gold"], ls="--", lw=1)
-    ax.text(1.6, value + 0.012, label, fontsize=9)
+    ax.text(1.05 if value > 0.5 else 200, value + 0.012, label, fontsize=9)
 ax.set(xscale="log", xlabel="Classifiers tried", ylabel="Best F1 on dev", ylim=(0, 0.8))
 ax.margins(x=0)
 ax.legend(loc="center right", bbox_to_anchor=(1, 0.38))
 report.figure(
     fig,
     "best-of-guesses",
-    caption="The best F1 of coin-tossing classifiers, with 7 positives in 35: exact arithmetic, "
+    caption="The best F1 of random classifiers, with 7 positives in 35: exact arithmetic, "
     "beside the token-word system's published figures on DAIC-WOZ.",
-    alt="The best F1 rises with the number of tries, from about 0.3 for one to above 0.6 for a "
-    "thousand.",
+    alt="The best F1 rises with the number of tries, passing the published dev figure at a few "
+    "hundred.",
 )
 report.glue("one-guess", best_of(1))
 report.glue("thirty-guesses", best_of(30))
@@ -103,7 +111,7 @@ report.glue("reach-180", chance_of_reaching(on_dev, 180), ".0%")
 # settings, the probability is {glue:text}`reach-180`.
 #
 # Real systems share features, so their tries are not independent and count for less. This does not
-# show that token words carry nothing. It shows that the dev figure cannot tell us.
+# show that token words carry nothing. It shows that the dev figure alone cannot tell us.
 #
 # ## Depression: the paper's protocol and nested validation
 #
@@ -116,7 +124,7 @@ interviews = run.depression_corpus()
 tokens = report.settings("depression_tokens")
 features = [depression.Speech(n, tokens.four_words) for n in ("mfcc", "delta_mfcc", "scf", "scm")]
 token_system = depression.RegressionSystem(features[0], depression.linear_svr(1.0))
-grid = {"features": features, "regressor__C": [1e-4, 1e-2, 1.0], "threshold": [5, 6, 7, 8, 9]}
+grid = {"features": features, "regressor__svr__C": [1e-4, 1e-2, 1.0], "threshold": [5, 6, 7, 8, 9]}
 
 on_dev_search = depression.Search(token_system, grid, protocol="paper")
 honest_search = depression.Search(token_system, grid)
@@ -235,7 +243,7 @@ for name, table in [("choosing", choosing), ("scaling", scaling), ("stacking", s
 # %% [markdown]
 # ## Take-aways
 #
-# - With 7 positives in 35, the best of 30 coin tosses has a median F1 of
+# - With 7 positives in 35, the best of 30 random classifiers has a median F1 of
 #   {glue:text}`thirty-guesses`. Ask how many things were tried before you believe a dev figure.
 # - On this chapter's interviews, choosing on dev changes F1 by {glue:text}`depression-optimism`.
 # - For emotion, choosing on dev changes CCC by {glue:text}`choosing-arousal` for arousal and

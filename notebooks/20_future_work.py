@@ -94,10 +94,10 @@ recovery
 # %%
 def comparison(caption, data, systems):
     table = report.Table(caption, data.source)
-    with table.attempt(*systems, "Gain"):
+    with table.attempt(*systems, "Difference"):
         before, after = (evaluate(system, data) for system in systems.values())
         table[next(iter(systems))], table[list(systems)[1]] = before, after
-        table["Gain"] = {dimension: after[dimension] - before[dimension] for dimension in after}
+        table["Difference"] = {dimension: after[dimension] - before[dimension] for dimension in after}
     return table
 
 
@@ -194,9 +194,9 @@ for ax, dimension in zip(axes, corpus.dimensions, strict=True):
     ax.set(title=dimension.capitalize(), xlabel="Stated probability")
     ax.legend()
     report.glue(f"held-{dimension}", held["New speakers", dimension], ".0%")
-    report.glue(f"leads-{dimension}", with_leads["Gain", dimension], "+.2f", interval=True)
-    report.glue(f"each-{dimension}", as_it_is["Gain", dimension], "+.2f", interval=True)
-    report.glue(f"inside-{dimension}", inside["Gain", dimension], "+.2f", interval=True)
+    report.glue(f"leads-{dimension}", with_leads["Difference", dimension], "+.2f", interval=True)
+    report.glue(f"each-{dimension}", as_it_is["Difference", dimension], "+.2f", interval=True)
+    report.glue(f"inside-{dimension}", inside["Difference", dimension], "+.2f", interval=True)
 axes[0].set_ylabel("Share of ratings inside")
 report.figure(
     fig,
