@@ -26,7 +26,6 @@ options = {}  # `affectlib build` passes your corpus folders here
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 
 from affectlib import RVMRegressor, report
@@ -233,9 +232,9 @@ for dimension, lag in EmotionEffects().lags.items():
 # The paper found 4 s for arousal and 2 s for valence, and concluded that raters respond faster to
 # valence. Here the SVR's best delays differ by {glue:text}`gap` s, so on this data
 # {glue:text}`gap-verdict`. These intervals move in steps of the grid, so one of no width means
-# "within a step", not "exactly". If you are reading the simulated book, expect no agreement with
-# the paper: its raters lag by {glue:text}`planted-arousal` s for arousal and
-# {glue:text}`planted-valence` s for valence, on purpose unlike RECOLA's.
+# "within a step", not "exactly". On simulated data, expect no agreement with the paper: the
+# simulator's raters lag by {glue:text}`planted-arousal` s for arousal and
+# {glue:text}`planted-valence` s for valence.
 #
 # Each point of a curve is a whole system, trained and realigned with that delay. Move the slider
 # and watch the prediction's peaks pass through the raters'.
@@ -319,14 +318,14 @@ with report.attempt():
     )
 
 # %% [markdown]
-# In (a) the regressor was trained on mismatched pairs, so it hedges towards the mean. In (b) it
-# has learned the right mapping, but its output runs ahead of the raters. Only (c) has the right
-# shape at the right time.
+# In (a) the regressor has learned from mismatched pairs, and it is early too, since it reacts to
+# the features at once. In (b) it has learned from the right pairs, but still runs ahead of the
+# raters. Panel (c) is the same trace, smoothed and moved to the raters' time.
 #
 # ## What compensation buys
 #
 # The paper fixes its delays at 4 s and 2 s from here on, and so do we, whatever our own sweep
-# found.
+# found. On other data than RECOLA, the table can therefore fall well short of the sweep's peaks.
 
 # %%
 after = report.PaperTable(2015, 3, corpus.source, protocol="paper")
@@ -341,23 +340,26 @@ after
 # two scores subtracts them resample by resample, which cancels that.
 
 # %%
-comparisons = {
-    ("delay-helps", "SVR, with minus without compensation"): (after, "SVR", before, "SVR"),
-    ("delay-helps", "RVM, with minus without compensation"): (after, "RVM", before, "RVM"),
-    ("rvm-beats-svr", "RVM minus SVR, without compensation"): (before, "RVM", before, "SVR"),
-    ("rvm-beats-svr", "RVM minus SVR, with compensation"): (after, "RVM", after, "SVR"),
-}
 gains = report.Table("Paired differences in CCC on dev", corpus.source, "paper")
-for (claim, label), (table, row, other_table, other_row) in comparisons.items():
+
+
+def compare(claim, label, difference):
     with gains.attempt(label):
-        for dimension in settings.delay:
-            gains[label, dimension] = table[row, dimension] - other_table[other_row, dimension]
-            report.evidence(claim, f"{dimension}: {label}", gains[label, dimension], corpus.source)
+        for d in settings.delay:
+            gains[label, d] = difference(d)
+            report.evidence(claim, f"{d}: {label}", gains[label, d], corpus.source)
+
+
+compare("delay-helps", "SVR, after minus before", lambda d: after["SVR", d] - before["SVR", d])
+compare("delay-helps", "RVM, after minus before", lambda d: after["RVM", d] - before["RVM", d])
+compare("rvm-beats-svr", "RVM minus SVR, before", lambda d: before["RVM", d] - before["SVR", d])
+compare("rvm-beats-svr", "RVM minus SVR, after", lambda d: after["RVM", d] - after["SVR", d])
 gains
 
 # %% [markdown]
 # A difference whose interval excludes zero is one that other speakers would probably show too.
-# The [ledger of claims](23_claims.ipynb) collects these comparisons.
+# The [ledger of claims](23_claims.ipynb) collects these comparisons. The last two rows compare
+# the regressors *with the paper's settings*: a $C$ chosen for RECOLA may suit other data badly.
 #
 # Two choices behind the RVM's row deserve a check. A delay that was chosen on dev flatters the dev
 # score, so we also choose it by three folds of the *training* speakers. And the paper does not say
@@ -365,25 +367,30 @@ gains
 
 # %%
 variants = report.Table("The RVM under other choices (CCC on dev)", corpus.source, None)
-with variants.attempt():
-    best_on_dev = {dimension: peaks["RVM", dimension].value for dimension in settings.delay}
-    inner = delay_scores(train, delays=delays, cv=3, **recipes["RVM"])
-    best_in_train = {dimension: best_delay(curve).value for dimension, curve in inner.items()}
-    for label, chosen in {
-        "The paper's delays": settings.delay,
-        "Best delays on dev (optimistic)": best_on_dev,
-        "Best delays within train (held out)": best_in_train,
-    }.items():
-        variants[label, "Delays (s)"] = ", ".join(f"{seconds:g}" for seconds in chosen.values())
-        variants[label] = {d: curves["RVM"][d][seconds] for d, seconds in chosen.items()}
 
-    label = "The paper's delays, no intercept"
+
+def add_variant(label, regressor, delay):
+    variants[label, "Delays (s)"] = ", ".join(f"{seconds:g}" for seconds in delay.values())
+    variants[label] = evaluate(FeatureFusion(regressor, **common, delay=delay), corpus)
+
+
+with variants.attempt():
+    best_on_dev = {d: peaks["RVM", d].value for d in settings.delay}
+    inner = delay_scores(train, delays=delays, cv=3, **recipes["RVM"])
+    best_in_train = {d: best_delay(curve).value for d, curve in inner.items()}
     uncentred = {d: clone(model).set_params(fit_intercept=False) for d, model in rvm.items()}
-    variants[label, "Delays (s)"] = variants["The paper's delays", "Delays (s)"]
-    variants[label] = evaluate(FeatureFusion(uncentred, **common, delay=settings.delay), corpus)
+
+    add_variant("Best delays on dev (optimistic)", rvm, best_on_dev)
+    add_variant("Best delays within train (held out)", rvm, best_in_train)
+    add_variant("The paper's delays", rvm, settings.delay)
+    add_variant("The paper's delays, no intercept", uncentred, settings.delay)
 variants
 
 # %% [markdown]
+# The gap between the first two rows is the optimism of choosing on dev. One number picked from a
+# smooth curve leaves little room for luck. [Larger searches](19_selection_effects.ipynb) leave
+# more.
+#
 # ## Does the sweep tell the truth?
 #
 # A sweep always has a highest point, and there is a reason to doubt this one: a longer delay also
@@ -430,7 +437,7 @@ recovered
 
 # %% [markdown]
 # The worst error is {glue:text}`worst-error` s, on a grid of 0.4 s, and where nothing was planted
-# the longest delay found is {glue:text}`phantom` s. That vouches for the method, not for any claim
+# the longest delay found is {glue:text}`phantom` s. That tests the method, and says nothing
 # about people. [The `green` chapter](14_green.ipynb) repeats the test on real raters, whose lag
 # can be measured directly.
 #
@@ -448,15 +455,21 @@ recovered
 #
 # ## Exercises
 #
-# The solutions use small simulated corpora, so they run in a moment.
-#
+# Work on small simulated corpora, so that everything runs in a moment. In this one the raters of
+# arousal lag by 4 s.
+
+# %%
+small = simulate_recola(seed=run.seed, arousal_lag=4.0)
+unaligned = FeatureFusion(rvm, settings.modalities, dimensions=["arousal"], realign="none")
+
+# %% [markdown]
 # **1. Predict.** Raters lag by 2.8 s. One team computes its features over a window centred on each
 # frame. Another uses the 2.4 s that *end* at the frame, so its features describe the speaker as
 # they were 1.2 s ago. Which delay will each team's sweep report? Check with `simulate_recola`,
 # whose `leads={"audio": -1.2}` makes the audio features late.
 
 # %% tags=["solution"]
-teams = report.Table("The best delay for arousal, in seconds", planted.source, None, digits=1)
+teams = report.Table("The best delay for arousal, in seconds", small.source, None, digits=1)
 for team, lead in {"Centred window": 0.0, "Trailing window": -1.2}.items():
     data = simulate_recola(seed=run.seed, arousal_lag=2.8, leads={"audio": lead})
     found = delay_scores(data, rvm, delays, modalities=["audio"], dimensions=["arousal"])
@@ -470,34 +483,26 @@ teams
 
 # %% [markdown]
 # **2. Change.** The paper's text asks for $2N + 1$ taps, but its equation 1 gives $N + 1$. It also
-# argues against a plain moving average, without showing a score. Predict with `realign="none"`,
-# apply each filter yourself, and add a plain shift, which does not smooth at all. Which of these
-# choices matter?
+# argues against a plain moving average, without showing a score. Take the predictions of
+# `unaligned` with a delay of 4 s, apply each filter yourself, and add a plain shift, which does not
+# smooth at all. Which of these choices matter?
 
 # %% tags=["solution"]
-small = simulate_recola(seed=run.seed, arousal_lag=4.0)
 n = round(4.0 * small.rate)
-unaligned = FeatureFusion(rvm, settings.modalities, dimensions=["arousal"], realign="none")
 early = cross_predict(clone(unaligned).set_params(delay=4.0), small)["arousal"]
-
-
-def moving_average(trace):
-    return np.convolve(np.pad(trace, (2 * n, 0), "edge"), np.ones(2 * n + 1) / (2 * n + 1), "valid")
-
-
+flat = np.ones(2 * n + 1) / (2 * n + 1)
 filters = {
     "Binomial, 2N + 1 taps": lambda trace: realign(trace, n),
     "Binomial, N + 1 taps": lambda trace: realign(trace, n // 2),
-    "Moving average, 2N + 1 taps": moving_average,
+    "Moving average": lambda trace: np.convolve(np.pad(trace, (2 * n, 0), "edge"), flat, "valid"),
     "Plain shift": lambda trace: realign(trace, n, "shift"),
 }
-scores = {
-    name: score({"arousal": {id: apply(trace) for id, trace in early.items()}}, small)["arousal"]
-    for name, apply in filters.items()
-}
-table = pd.DataFrame({"CCC": scores})
-table["Minus the first"] = [result - scores["Binomial, 2N + 1 taps"] for result in scores.values()]
-report.frame(table, "Four ways to realign predicted arousal", small.source, "held-out")
+table = report.Table("Four ways to realign predicted arousal", small.source)
+for name, apply in filters.items():
+    realigned = {id: apply(trace) for id, trace in early.items()}
+    table[name, "CCC"] = score({"arousal": realigned}, small)["arousal"]
+    table[name, "Minus the first"] = table[name, "CCC"] - table[table.rows[0], "CCC"]
+table
 
 # %% [markdown] tags=["solution"]
 # With $N + 1$ taps only half of the shift is undone, which is why we follow the text. The moving
@@ -506,23 +511,30 @@ report.frame(table, "Four ways to realign predicted arousal", small.source, "hel
 # Noisy frame-level features would gain more from smoothing.
 
 # %% [markdown]
-# **3. Build.** A sweep trains 16 systems. Find the delay with fewer, using the training speakers
+# **3. Build.** A sweep tries 16 delays. Find the delay with fewer, from the training speakers
 # alone: fit with no delay, measure how far the ratings trail the predictions (`measured_lag`), fit
-# again with that delay, and repeat. Why can a regressor that was trained on the wrong pairs tell
-# you the right lag?
+# again with that delay, and repeat. Try it on the speakers that the model was fitted to, and on
+# held-out ones (`cross_predict` with `cv=3`). Why does it work at all, when the first fit is
+# trained on the wrong pairs?
 
 # %% tags=["solution"]
-speakers, estimate = small.partition("train"), 0.0
-rounds = report.Table("Recovering a planted 4 s, in seconds", small.source, None, digits=2)
-for number in (1, 2, 3):
-    traces = unaligned.set_params(delay=estimate).fit(speakers).predict(speakers)["arousal"]
-    lags = [measured_lag(traces[r.id], r.rating("arousal"), r.rate) for r in speakers]
-    rounds[f"Fit {number}"] = {"Trained with": estimate, "Median lag": np.median(lags)}
-    estimate = float(np.median(lags))
-rounds
+speakers = small.partition("train")
+predictors = {
+    "In-sample": lambda system: system.fit(speakers).predict(speakers),
+    "Held-out": lambda system: cross_predict(system, speakers, cv=3),
+}
+table = report.Table("Estimates of a planted 4 s, in seconds", small.source, None, digits=2)
+for label, predict in predictors.items():
+    estimate = 0.0
+    for number in (1, 2, 3):
+        traces = predict(clone(unaligned).set_params(delay=estimate))["arousal"]
+        lags = [measured_lag(traces[r.id], r.rating("arousal"), r.rate) for r in speakers]
+        table[label, f"Round {number}"] = estimate = float(np.median(lags))
+table
 
 # %% [markdown] tags=["solution"]
-# The regressor sees one frame at a time, so it cannot move anything in time. Wrong pairs make its
-# output weak and noisy, but what emotion it does pick up is on the features' clock. Because
-# emotion changes slowly, even the first fit picks up some, and a better delay gives a cleaner
-# trace to measure. The method would fail if the lag were much longer than an emotion lasts.
+# The regressor sees one frame at a time, so it cannot move anything in time. Emotion changes
+# slowly, so even wrong pairs teach it a little, and what it learns is on the features' clock.
+# In-sample it has also fitted noise to the ratings at the delay it was given, which pulls each
+# estimate back towards the last one. That noise does not carry over to new speakers, so expect the
+# held-out estimate to arrive sooner.

@@ -24,9 +24,10 @@
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
+from itertools import product
+
 import matplotlib.pyplot as plt
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.linear_model import Ridge
 
 from affectlib import RVMRegressor, report
@@ -48,7 +49,7 @@ settings = report.settings("emotion_2015")
 train, dev = corpus.partition("train"), corpus.partition("dev")
 
 # %% [markdown]
-# ## The front ends
+# ## The parts
 #
 # The regressors and delays are those of [the last chapter](04_annotation_delay.ipynb). The authors
 # chose them on dev, and chose each OA system's number of RVM steps there too. We do as they did,
@@ -95,35 +96,36 @@ report.diagram(
 
 # %% [markdown]
 # Is that better than the best single modality? The paper says so, and that skin conductance (EDA)
-# added nothing, but it prints neither comparison. Here they are.
+# added nothing, but it prints neither comparison. Here are both, with the delay compensated.
 
 # %%
 alone = report.Table("An RVM on each modality, and on all (CCC on dev)", corpus.source, "paper")
-with alone.attempt():
-    for name, system in rvms.fitted_on(train):
-        alone[name.removeprefix("RVM ")] = score(system.predict(dev), dev)
-    best = {dimension: alone[alone.best(dimension), dimension] for dimension in dimensions}
-    [(_, system)] = joined.fitted_on(train)
-    alone["All joined"] = score(system.predict(dev), dev)
+for modality in modalities:
+    with alone.attempt(modality):
+        alone[modality] = evaluate(rvms[f"RVM {modality}"], corpus)
+with alone.attempt("All joined", "All minus the best one"):
+    best = {d: alone[alone.best(d), d] for d in dimensions}
+    alone["All joined"] = evaluate(joined["RVM"], corpus)
     alone["All minus the best one"] = {d: alone["All joined", d] - best[d] for d in dimensions}
-with alone.attempt("Gain from adding EDA"):
+with alone.attempt("Loss from adding EDA"):
     with_eda = evaluate(FeatureFusion(rvm, [*modalities, "eda"], **compensated), corpus)
-    alone["Gain from adding EDA"] = {d: with_eda[d] - alone["All joined", d] for d in dimensions}
+    alone["Loss from adding EDA"] = {d: alone["All joined", d] - with_eda[d] for d in dimensions}
 alone
 
 # %% tags=["remove-cell"]
-with report.attempt():
-    for d in dimensions:
-        gain = alone["All minus the best one", d]
-        report.evidence("fusion-beats-one-modality", f"{d}, delay compensated", gain, corpus.source)
-    for d in dimensions:
-        report.evidence("eda-does-not-help", d, alone["All joined", d] - with_eda[d], corpus.source)
+for claim, row in {
+    "fusion-beats-one-modality": "All minus the best one",
+    "eda-does-not-help": "Loss from adding EDA",
+}.items():
+    with report.attempt():
+        for d in dimensions:
+            report.evidence(claim, f"{d}: RVM, delay compensated", alone[row, d], corpus.source)
 
 # %% [markdown]
 # ## Decision-level fusion
 #
-# Now give each modality $m$ a regressor of its own, and let a second regressor, the *back end*,
-# weigh their predictions $\tilde{y}^m$ of the same dimension at the same frame:
+# Now give each modality $m$ a regressor of its own, a *front end*. A second regressor, the *back
+# end*, weighs their predictions $\tilde{y}^m$ of the same dimension at the same frame:
 #
 # $$ \hat{y}_t = b + \sum_m w_m \, \tilde{y}^m_t. $$
 
@@ -160,10 +162,10 @@ for front, first in front_ends.items():
 decision
 
 # %% [markdown]
-# Rows are front ends, and columns back ends. One published score stands out: 0.274, for RVM front
-# ends with ridge on arousal, where an RVM back end gets 0.648 from the same four inputs. Two linear
-# fits of four weights to 67,509 frames should nearly agree unless one is penalised very hard. The
-# paper does not give its ridge penalty, so we use a light one and would not expect that dip.
+# Rows are front ends, and columns back ends. With four weights and thousands of frames, the data
+# swamps either back end's caution, so expect our two to agree closely. The published pairs do not:
+# on the same four RVMs, ridge scores 0.274 for arousal and an RVM 0.648. A very heavy ridge penalty
+# could do that, by shrinking the predictions, but the paper does not give its value. Ours is light.
 #
 # ## Output-associative fusion
 #
@@ -310,7 +312,7 @@ oa_regression
 
 # %% tags=["hide-input"]
 with report.attempt():
-    winner = oa_regression.best("arousal")
+    oa_regression["1 RVM", "arousal"]  # says so if the row needs an input
     fig, axes = plt.subplots(1, 2, figsize=(7, 3))
     for ax, dimension in zip(axes, dimensions, strict=True):
         styles = zip(report.PALETTE[2:], ("-", "--", "-.", ":"), strict=False)
@@ -374,7 +376,7 @@ with report.attempt("n-columns", "n-arousal", "n-valence", "arousal-lag", "valen
             ax.axhline(edge - 0.5, color="#BBBBBB", linewidth=0.8)
         ax.set(title=f"To predict {dimension}", xlabel="Time from the frame (s)")
         ax.set_xlim(-max(half, *settings.delay.values()) - 0.7, half + 0.7)
-        own = table[table.kind == dimension]
+        own = table[(table.kind == dimension) & (table.weight > 0)]
         centre = -(own.lag @ own.weight) / own.weight.sum() if len(own) else 0.0
         report.glue(f"{dimension}-lag", centre, "+.1f")
         report.glue(f"n-{dimension}", len(table))
@@ -391,7 +393,8 @@ with report.attempt("n-columns", "n-arousal", "n-valence", "arousal-lag", "valen
         fig,
         "oa-kept",
         caption="The columns that the OA-RVM on four RVMs keeps. Area shows the size of a weight; "
-        "hollow circles are negative. The shaded band is the window, with the past on the left",
+        "hollow circles are negative. The shaded band is the window, with the past on the left. "
+        "Features enter at the target's delay, so one modality's circles lie on top of each other",
         alt="For each target dimension, circles mark the kept columns by modality, by kind "
         "(predicted arousal, predicted valence or features) and by time from the frame.",
         source=corpus.source,
@@ -402,41 +405,36 @@ with report.attempt("n-columns", "n-arousal", "n-valence", "arousal-lag", "valen
 # {glue:text}`n-valence` for valence. Neighbouring lags are near copies of each other, so read the
 # pattern and not the exact positions.
 #
-# Look at where the weight sits. On the target's own predictions it is centred
+# Look at where the positive weight sits. On the target's own predictions it is centred
 # {glue:text}`arousal-lag` s from the frame for arousal, and {glue:text}`valence-lag` s for valence.
 # Weight in the future means that the first stage runs late, and weight in the past that it runs
 # early. In other words, the window can *repair a wrong delay*. That matters in the simulated book,
 # whose raters do not have the paper's 4 s and 2 s.
 #
-# ## Which steps are real gains?
+# ## Which gains are real?
 #
 # Each comparison below changes the scheme and keeps the front and back ends, on the same resamples
 # of the dev speakers.
 
 # %%
 gains = report.Table("Paired differences in CCC on dev", corpus.source, "paper")
-
-
-def compare(claim, label, better, worse):
-    for dimension, a, b in zip(dimensions, better, worse, strict=True):
-        gains[label, dimension] = a - b
-        report.evidence(claim, f"{dimension}: {label}", a - b, corpus.source)
-
-
-for front in front_ends:
-    for back in ("RLR", "RVM"):
-        cells = [(front, f"{dimension} {back}") for dimension in dimensions]
-        with gains.attempt(label := f"OA fusion minus decision ({front}s, then {back})"):
-            better, worse = [oa_fusion[c] for c in cells], [decision[c] for c in cells]
-            compare("oa-beats-decision", label, better, worse)
-for front in front_ends:
-    with gains.attempt(label := f"OA regression minus OA fusion ({front}s, then RVM)"):
-        better = [oa_regression[f"4 {front}s", dimension] for dimension in dimensions]
-        worse = [oa_fusion[front, f"{dimension} RVM"] for dimension in dimensions]
-        compare("oa-regression-beats-oa-fusion", label, better, worse)
+for front, back, d in product(front_ends, ("RLR", "RVM"), dimensions):
+    with gains.attempt(row := f"OA fusion minus decision ({front}s, then {back})"):
+        gains[row, d] = oa_fusion[front, f"{d} {back}"] - decision[front, f"{d} {back}"]
+        case = f"{d}: {front}s, then {back}"
+        report.evidence("oa-beats-decision", case, gains[row, d], corpus.source)
+for front, d in product(front_ends, dimensions):
+    with gains.attempt(row := f"OA regression minus OA fusion ({front}s, then RVM)"):
+        gains[row, d] = oa_regression[f"4 {front}s", d] - oa_fusion[front, f"{d} RVM"]
+        case = f"{d}: {front}s, then RVM"
+        report.evidence("oa-regression-beats-oa-fusion", case, gains[row, d], corpus.source)
 gains
 
 # %% [markdown]
+# In the paper all twelve of these differences are positive. Among ours, trust those whose interval
+# excludes zero, and remember that an OA system with an RVM had its steps tuned on these speakers
+# and a decision-level one did not. The ridge rows are free of that.
+#
 # The paper credits OA fusion's gain to two things, the window and the other dimension, but always
 # adds them together. We can add them one at a time. A window of zero leaves only the other
 # dimension, and a first stage that predicts one dimension leaves only the window. Here the back
@@ -477,19 +475,26 @@ with report.attempt("arousal-part", "valence-part"):
 #   repair a delay, and a gain alone does not say which it did.
 # - More columns are more ways to fit the training speakers. The RVM's steps hold that in check,
 #   and choosing them on dev flatters the dev score.
-# - The window looks 2.4 s ahead. That is free on recordings, but not in a live system.
+# - The window looks 2.4 s ahead, which a live system must wait for or do without.
 #
 # ## Exercises
 #
-# The solutions use a small simulated corpus with two modalities, so they run in a moment.
-#
+# Work on a small simulated corpus and two modalities, so that everything runs in a moment. `lags`
+# holds the delays that the simulator planted.
+
+# %%
+small = simulate_recola(seed=run.seed)
+small_train, small_dev = small.partition("train"), small.partition("dev")
+two, lags = ["audio", "video_geometric"], EmotionEffects().lags
+arousal = {"dimensions": ["arousal"], "delay": lags}
+two_rvms = FirstStage.per_modality(rvm, two, **arousal)
+
+# %% [markdown]
 # **1. Predict.** Give the first stage no delay compensation, then the paper's delays, then the
-# delays that the simulator planted (`EmotionEffects().lags`). In which case will OA fusion gain
-# most over decision-level fusion? Will anything be left of the gain when the delays are right?
+# planted ones. In which case will OA fusion gain most over decision-level fusion? Will anything be
+# left of the gain when the delays are right?
 
 # %% tags=["solution"]
-small = simulate_recola(seed=run.seed)
-two, lags = ["audio", "video_geometric"], EmotionEffects().lags
 table = report.Table("CCC for arousal on dev", small.source, corner="First-stage delay")
 for label, delay in {"None": 0, "The paper's": settings.delay, "The planted": lags}.items():
     first = FirstStage.per_modality(rvm, two, delay=delay)
@@ -506,25 +511,23 @@ table
 
 # %% [markdown]
 # **2. Change.** The back end learns from predictions of speakers that the front ends have seen.
-# Add a front end that can memorise them, a `DecisionTreeRegressor` on ECG, to decision-level
-# fusion. What weight does it get? Then set `stacking_cv=3`, so that the back end learns from
+# To `two_rvms` add a front end that can memorise them, a `DecisionTreeRegressor` on ECG. What
+# weight does decision-level fusion give it? Then set `stacking_cv=3`, so that the back end learns from
 # held-out predictions.
 
 # %% tags=["solution"]
 from sklearn.tree import DecisionTreeRegressor
 
-arousal = {"dimensions": ["arousal"], "delay": lags}
-honest = FirstStage.per_modality(rvm, two, **arousal)
 tree = DecisionTreeRegressor(max_features=1, random_state=0)
-with_tree = honest + FirstStage.per_modality(tree, ["ecg"], stride=0.12, **arousal)
+with_tree = two_rvms + FirstStage.per_modality(tree, ["ecg"], stride=0.12, **arousal)
 
 table = report.Table("Decision-level fusion with a memoriser", small.source, digits=2)
 for label, folds in {"In-sample": None, "Held-out": 3}.items():
     system = DecisionFusion(with_tree, rvm, dimensions=["arousal"], stacking_cv=folds)
-    system.fit(small.partition("train"))
+    system.fit(small_train)
     weights = system.models_["arousal"].coef_
     table[label] = dict(zip(["Audio weight", "Video weight", "Tree weight"], weights, strict=True))
-    table[label, "CCC on dev"] = score(system.predict(small.partition("dev")), small)["arousal"]
+    table[label, "CCC on dev"] = score(system.predict(small_dev), small)["arousal"]
 table
 
 # %% [markdown] tags=["solution"]
@@ -533,18 +536,20 @@ table
 # less, but the pull is the same: in-sample stacking favours whichever front end overfits most.
 
 # %% [markdown]
-# **3. Build.** Make the OA matrix yourself for the two arousal front ends, with
+# **3. Build.** Make the OA matrix yourself for `two_rvms`, with NumPy's
 # `sliding_window_view`, and check it against `np.asarray(system.designs(corpus)["arousal"])`. Then
 # make a live version, which may use only the present and the past. What does it lose?
 
 # %% tags=["solution"]
+from numpy.lib.stride_tricks import sliding_window_view
+
 from affectlib.metrics import ccc_score
 
-small_train, small_dev, reach = small.partition("train"), small.partition("dev"), 60
+reach = 60
 
 
 def oa_matrix(data, lookahead):
-    outputs = [system.predict(data)["arousal"] for _, system in honest.fitted_on(small_train)]
+    outputs = [system.predict(data)["arousal"] for _, system in two_rvms.fitted_on(small_train)]
 
     def windows(trace):  # one row a frame, from the furthest future to the furthest past
         padded = np.pad(trace, (reach, lookahead), mode="edge")
@@ -553,7 +558,7 @@ def oa_matrix(data, lookahead):
     return np.block([[windows(traces[r.id]) for traces in outputs] for r in data])
 
 
-library = OAFusion(honest, rvm, 4.84, dimensions=["arousal"]).fit(small_train)
+library = OAFusion(two_rvms, rvm, 4.84, dimensions=["arousal"]).fit(small_train)
 assert np.allclose(oa_matrix(small_dev, reach), np.asarray(library.designs(small_dev)["arousal"]))
 
 target = np.concatenate([r.rating("arousal") for r in small_train])
@@ -569,6 +574,7 @@ table["Difference", "CCC on dev"] = (
 table
 
 # %% [markdown] tags=["solution"]
-# The live version loses only what the future half of the window knew. It need not even lose that.
-# The first stage is holding its predictions back by the raters' delay, so a live system that is
-# scored against ratings already has about that much of the "future" in hand.
+# Expect it to lose little. With the right delay, the future half of the window only helps to
+# smooth. And even that could be won back: the first stage is holding its predictions back by the
+# raters' delay, so it already has about that much of the "future" in hand. A live system that must
+# keep up with the *speaker*, not the raters, has no such slack.

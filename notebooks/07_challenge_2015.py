@@ -15,12 +15,14 @@
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
+from itertools import product
+
 import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.linear_model import Ridge
 
 from affectlib import RVMRegressor, report
-from affectlib.datasets import simulate_recola, write_predictions
+from affectlib.datasets import EmotionEffects, simulate_recola, write_predictions
 from affectlib.emotion import (
     FeatureFusion,
     FirstStage,
@@ -179,26 +181,54 @@ sizes
 # and dev together, with the steps as chosen, and predicts the test speakers. Nothing is chosen on
 # test: the library refuses to run a `paper` search there.
 #
-# The challenge's copies of RECOLA come without test ratings. If yours does, these rows say so, and
+# The challenge releases hold no test ratings. On such a copy these rows say so, and
 # the build writes each entry's predictions under `predictions/` in its output folder, as ARFF files
 # in the gold standard's format.
 
 # %%
 on_test = report.PaperTable(2015, 10, corpus.source, protocol="paper")
 unrated = any(r.partition == "test" and not r.ratings for r in corpus)
+submitted = {}
 for number, name in names.items():
     with on_test.attempt(name):
         on_dev[name, "arousal"]  # an entry that could not be built lacks the same input here
-        predictions = cross_predict(chosen[number], corpus, cv="test")
+        submitted[number] = cross_predict(chosen[number], corpus, cv="test")
         if unrated and run.export:
-            write_predictions(predictions, corpus, run.export / f"entry-{number}")
-        on_test[name] = score(predictions, corpus)
+            write_predictions(submitted[number], corpus, run.export / f"entry-{number}")
+        on_test[name] = score(submitted[number], corpus)
 on_test
 
 # %% [markdown]
 # The paper's headline comes from entry 4: 0.740 and 0.588 against baselines of 0.444 and 0.382,
-# which are relative gains of 66.7% and 53.9%. All five entries clear the baseline by far more than
-# they differ from each other.
+# which are relative gains of 66.7% and 53.9%. All five published entries clear the baseline by far
+# more than they differ from each other.
+#
+# ### Look before you send
+#
+# One check needs no test ratings. A linear model follows a feature wherever it goes, so a test
+# speaker with one wild feature gets predictions far off the rating scale, and a few seconds of
+# those can ruin a pooled CCC. The authors met this: skin conductance gave abnormally high valence
+# on test, which is one reason why no entry uses it. Compare the predictions' range with the
+# ratings'.
+
+# %% tags=["hide-input"]
+ranges = report.Table(
+    "Range of the known ratings, and of each entry's test predictions",
+    corpus.source,
+    None,
+    digits=2,
+)
+known = {d: {r.id: r.rating(d) for r in (*train, *dev)} for d in dimensions}
+sent = {f"Entry {number}": predictions for number, predictions in submitted.items()}
+for row, by_dimension in {"Train and dev ratings": known, **sent}.items():
+    for d, traces in by_dimension.items():
+        values = np.concatenate(list(traces.values()))
+        ranges[row] = {f"Lowest {d}": values.min(), f"Highest {d}": values.max()}
+ranges
+
+# %% [markdown]
+# Ratings lie between -1 and 1. If an entry strays far outside the first row, find the recording and
+# the feature before you believe its score.
 #
 # ## Did dev pick the winner?
 #
@@ -235,18 +265,13 @@ report.figure(
 
 
 # %%
-def against_fourth(table, title):
-    differences = report.Table(f"Each entry minus entry 4 ({title})", corpus.source, "paper")
-    for number in (1, 2, 3, 5):
-        with differences.attempt(row := f"Entry {number}"):
-            differences[row] = {d: table[names[number], d] - table[names[4], d] for d in dimensions}
-    return differences
-
-
-against_fourth(on_dev, "CCC on dev")
-
-# %%
-against_fourth(on_test, "CCC on test")
+differences = report.Table("Each entry's CCC minus entry 4's", corpus.source, "paper")
+tables = {"dev": on_dev, "test": on_test}
+for number, (part, table), d in product((1, 2, 3, 5), tables.items(), dimensions):
+    cell = f"Entry {number}", f"{d.capitalize()} on {part}"
+    with differences.attempt(cell):
+        differences[cell] = table[names[number], d] - table[names[4], d]
+differences
 
 # %% [markdown]
 # Another way to ask: draw the speakers again, and see who wins. Every score carries the same 2,000
@@ -254,16 +279,16 @@ against_fourth(on_test, "CCC on test")
 
 # %%
 wins = report.Table("Share of resamples that each entry wins", corpus.source, "paper", digits=2)
-for part, table in {"dev": on_dev, "test": on_test}.items():
-    for d in dimensions:
-        column = f"{d.capitalize()} on {part}"
-        scored = {}
-        for number, name in names.items():
-            with wins.attempt((f"Entry {number}", column)):
-                scored[number] = table[name, d].resamples
-        for number, resamples in scored.items():
-            best = np.max(list(scored.values()), axis=0)
-            wins[f"Entry {number}", column] = np.mean(resamples == best)
+for (part, table), d in product(tables.items(), dimensions):
+    column, scored = f"{d.capitalize()} on {part}", {}
+    for number, name in names.items():
+        with wins.attempt((f"Entry {number}", column)):
+            scored[f"Entry {number}"] = table[name, d].resamples
+    if scored:
+        resamples = np.array(list(scored.values()))  # entries by resamples
+        first = np.isclose(resamples, resamples.max(axis=0))
+        for row, share in zip(scored, np.mean(first / first.sum(axis=0), axis=1), strict=True):
+            wins[row, column] = share  # a tie is shared
 wins
 
 # %% [markdown]
@@ -287,19 +312,22 @@ wins
 #
 # ## Exercises
 #
-# The solutions use a small simulated corpus and a plain feature-level RVM, so they run in a moment.
-#
+# Work on a small simulated corpus and a feature-level RVM with the planted delays, so that
+# everything runs in a moment.
+
+# %%
+small = simulate_recola(seed=run.seed)
+pool, test = small.partition("train", "dev"), small.partition("test")
+simple = FeatureFusion(rvm, settings.modalities, delay=EmotionEffects().lags)
+predicted = cross_predict(simple, small, cv="test")["arousal"]
+
+# %% [markdown]
 # **1. Predict.** Retraining on train and dev doubles the training speakers from 9 to 18. Sketch the
 # test CCC against the number of training speakers, from 2 to 18. Is the last doubling worth as much
 # as the first?
 
 # %% tags=["solution"]
 from affectlib import Corpus
-from affectlib.datasets import EmotionEffects
-
-small = simulate_recola(seed=run.seed)
-pool, test = small.partition("train", "dev"), small.partition("test")
-simple = FeatureFusion(rvm, settings.modalities, delay=EmotionEffects().lags)
 
 curve = {}
 for count in (2, 4, 9, 18):
@@ -327,7 +355,6 @@ report.figure(
 from affectlib import ccc
 
 gold = [r.rating("arousal") for r in test]
-predicted = cross_predict(simple, small, cv="test")["arousal"]
 table = report.Table("Two ways to score arousal on test", small.source, None)
 for label, traces in {
     "RVM": [predicted[r.id] for r in test],
@@ -352,19 +379,19 @@ from tempfile import TemporaryDirectory
 
 from affectlib.datasets.tables import read_table
 
-submitted = {}
+received = {}
 with TemporaryDirectory() as folder:
     for path in write_predictions({"arousal": predicted}, small, folder):
         rows = read_table(path)
         assert np.allclose(rows["frameTime"], small[path.stem].times)
-        submitted[path.stem] = rows["GoldStandard"].to_numpy()
+        received[path.stem] = rows["GoldStandard"].to_numpy()
 
-ids = list(submitted)
-misnamed = dict(zip(ids, (submitted[id] for id in np.roll(ids, 1)), strict=True))
+ids = list(received)
+misnamed = dict(zip(ids, (received[id] for id in np.roll(ids, 1)), strict=True))
 table = report.Table("The organiser's scores on test", small.source)
 for label, traces in {
     "In memory": predicted,
-    "From files": submitted,
+    "From files": received,
     "Misnamed": misnamed,
 }.items():
     table[label] = score({"arousal": traces}, small)
