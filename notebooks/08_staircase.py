@@ -32,6 +32,7 @@ from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import numpy as np
+from sklearn.frozen import FrozenEstimator
 
 from affectlib import RVMRegressor, StaircaseRegressor, ccc, report
 from affectlib.emotion import (
@@ -113,6 +114,11 @@ def tuned_on_dev(system):
     return Calibrated(search, settings.calibrated, method=settings.calibration, protocol="paper")
 
 
+def inner(tuned):
+    """Return the fitted system inside both wrappers, stopped at its chosen steps."""
+    return tuned.system_.system_
+
+
 # %% tags=["hide-cell"]
 settings
 
@@ -151,7 +157,8 @@ table6
 if sweeps:
     fig, axes = plt.subplots(1, 2, figsize=(7, 3.1), sharey=True)
     for ax, dimension in zip(axes, dimensions, strict=True):
-        for (row, sweep), colour, marker in zip(sweeps.items(), report.PALETTE[2:], "osD^"):  # noqa: B905
+        styles = zip(sweeps.items(), report.PALETTE[2:], "osD^", strict=False)
+        for (row, sweep), colour, marker in styles:
             values = [float(result) for result in sweep[dimension].values()]
             peak = [int(np.argmax(values))]
             ax.plot(grid, values, color=colour, marker=marker, markevery=peak, label=row)
@@ -342,8 +349,8 @@ table7
 
 # %% tags=["hide-input"]
 with report.attempt():
-    table7["RVM-SR", "Arousal"]
-    system = fitted["RVM-SR"].system_.system_  # inside the post-processing and the step search
+    table7["RVM-SR", "Arousal"]  # leaves the figure out if the table could not be filled
+    system = inner(fitted["RVM-SR"])
     recording = corpus.partition("dev")[0]
     one = corpus.where(lambda r: r is recording)
     shown = slice(round(60 * corpus.rate))
@@ -376,27 +383,29 @@ with report.attempt():
 # 2000" columns and a single first stage would make 1538 + 2 × 201 = 1940.
 #
 # OA RVM-SR adds the staircase's probabilities to that matrix. The paper has two forms of it.
-# Table 8 takes them from one staircase on the pooled features. The
+# Table 8 takes them from the staircase of Table 7, on the pooled features. The
 # [test submission](10_gender_and_test.ipynb) has a staircase for each modality, and the paper
 # prints no dev score for that form. We fit both.
 
 # %%
 first = FirstStage.per_modality(first_rvm, **inputs)
-stairs = staircase(settings.first_stage_steps)
-forms = {
-    "OA RVM": None,
-    "OA RVM-SR": FirstStage({"pooled": FeatureFusion(stairs, **inputs)}),
-    "OA RVM-SR by modality": FirstStage.per_modality(stairs, **inputs),
-}
 
-table8 = report.PaperTable(2016, 8, source, protocol="paper")
+
+def oa_regression(staircases=None):
+    return OARegression(first, RVMRegressor(), settings.oa_window, staircases=staircases, **inputs)
+
+
 scores = report.Table("The five systems (CCC on dev)", source, protocol="paper")
-with table8.attempt(), scores.attempt(*table7.rows, *forms):
+with scores.attempt("RVM", "RVM-SR", "OA RVM", "OA RVM-SR", "OA RVM-SR by modality"):
     for name in table7.rows:
         scores[name] = {dimension: table7[name, dimension] for dimension in dimensions}
+    pooled = FirstStage({"pooled": FrozenEstimator(inner(fitted["RVM-SR"]))})  # fitted already
+    by_modality = FirstStage.per_modality(staircase(settings.first_stage_steps), **inputs)
+    forms = {"OA RVM": None, "OA RVM-SR": pooled, "OA RVM-SR by modality": by_modality}
     for name, staircases in forms.items():
-        oa = OARegression(first, RVMRegressor(), settings.oa_window, staircases=staircases, **inputs)
-        scores[name] = dev_scores(name, oa)
+        scores[name] = dev_scores(name, oa_regression(staircases))
+
+table8 = report.PaperTable(2016, 8, source, protocol="paper")
 for name in table8.rows:
     with table8.attempt(name):
         table8[name] = {dimension: scores[name, dimension] for dimension in dimensions}
@@ -456,9 +465,10 @@ post = report.Table(
 )
 with post.attempt("None", "Training ratings", "Dev ratings"):
     on_dev = table8["OA RVM", "Arousal"]
-    chosen = fitted["OA RVM"].system_.system_
+    chosen = inner(fitted["OA RVM"])
     none = score(chosen.predict(corpus.partition("dev")), corpus)["arousal"]
-    on_train = evaluate(Calibrated(chosen, method=settings.calibration), corpus)["arousal"]
+    from_train = Calibrated(FrozenEstimator(chosen), method=settings.calibration)
+    on_train = evaluate(from_train, corpus)["arousal"]
     post["None"] = {"CCC": none, "Gain over none": None}
     post["Training ratings"] = {"CCC": on_train, "Gain over none": on_train - none}
     post["Dev ratings"] = {"CCC": on_dev, "Gain over none": on_dev - none}
