@@ -163,6 +163,7 @@ def second_stage(options, data, rows):
     def blocks(X, y):
         """Sixteen noisy first-stage predictions over 121 frames, and 556 features."""
         errors = smooth_noise(rng, len(y), 17, memory=25)
+        errors -= errors.mean(axis=0)
         predictions = y[:, None] + y.std() * (errors[:, :1] + 2 * errors[:, 1:])
         return [
             [Block(first, range(-60, 61)), Block(features[:, :556])]

@@ -20,7 +20,7 @@ from tests.rvm.problems import collinear, lagged
 
 FRAME = np.arange(2400) % 800
 SUBSETS = {
-    "delays": [FRAME < 800 - delay for delay in (0, 10, 90)],
+    "delays": [800 - delay > FRAME for delay in (0, 10, 90)],
     "delays that all drop rows": [FRAME < 790, FRAME < 700],
     "folds": [np.arange(2400) // 800 != fold for fold in range(3)],
 }
