@@ -36,7 +36,7 @@ class Runner:
         self.folder = folder
         self.workers = workers
         self.is_stopping = False
-        self._kernels: list[AsyncKernelManager] = []
+        self._started: set[AsyncKernelManager] = set()
 
     def for_each(self, chapters: list[Chapter], work: Callable[[Chapter], None]) -> None:
         """Call ``work`` on the slow chapters, the rest, then the ledger. An error stops all."""
@@ -57,6 +57,13 @@ class Runner:
         self, name: str, source: NotebookNode, options: Mapping[str, Any] | None = None
     ) -> NotebookNode:
         """Return a copy of ``source`` executed with these options, or raise ``ChapterError``."""
+        kernels: list[AsyncKernelManager] = []
+
+        def before_cell(**_: object) -> None:
+            self._started.update(kernels)  # an interrupt before its first cell kills a kernel
+            if self.is_stopping:
+                raise BuildError("stopped")
+
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as ipython_profile:
             try:
                 executed = papermill.execute_notebook(
@@ -64,11 +71,11 @@ class Runner:
                     None,
                     parameters={"options": dict(options)} if options else None,
                     kernel_name=KERNELSPEC["name"],
-                    kernel_manager_class=self._kernel_class(ipython_profile),
+                    kernel_manager_class=self._kernel_class(ipython_profile, kernels),
                     progress_bar=False,
                     start_timeout=300,
                     coalesce_streams=True,
-                    on_cell_start=self._check_running,
+                    on_cell_start=before_cell,
                 )
             except papermill.PapermillExecutionError as error:
                 details = plain("\n".join(error.traceback))
@@ -79,13 +86,16 @@ class Runner:
                 raise ChapterError(name, "DeadKernelError", cause) from error
         return tidy(executed)
 
-    def _kernel_class(self, ipython_profile: str) -> type[AsyncKernelManager]:
+    def _kernel_class(
+        self, ipython_profile: str, kernels: list[AsyncKernelManager]
+    ) -> type[AsyncKernelManager]:
+        """Return a kernel manager for nbclient to instantiate, which adds itself to ``kernels``."""
         # The user's start-up scripts and plotting back end would change or hide outputs.
         environment = {**os.environ, "IPYTHONDIR": ipython_profile}
         environment.pop("MPLBACKEND", None)
         if self.workers > 1:
             environment.update(dict.fromkeys(_THREAD_LIMITS, "1"))
-        folder, kernels = self.folder, self._kernels
+        folder = self.folder
 
         class OwnKernel(AsyncKernelManager):
             def __init__(self, **settings: Any) -> None:
@@ -99,12 +109,8 @@ class Runner:
 
         return OwnKernel
 
-    def _check_running(self, **_: object) -> None:
-        if self.is_stopping:
-            raise BuildError("stopped")
-
     def _stop(self) -> None:
         self.is_stopping = True
-        for kernel in self._kernels:
-            if kernel.has_kernel and kernel.ready.done():
+        for kernel in list(self._started):
+            if kernel.has_kernel:
                 run_sync(kernel.interrupt_kernel)()
