@@ -145,7 +145,8 @@ def summary(paper, corpus):
             continue
         details = filter(None, [tally(entry.finding.sides, "unclear"), entry.departure])
         analogues = [
-            f"{name}: {READINGS[finding.outcome]} ({tally(finding.sides, 'unclear')})"
+            f"{name}: {READINGS[finding.outcome]}"
+            + f" ({tally(finding.sides, 'unclear')})" * any(finding.sides)
             for name, finding in entry.analogues.items()
         ]
         table[wording(claim)] = {
@@ -201,7 +202,7 @@ table = report.Table(
 )
 for claim in (entry.claim for entry in ledger):
     used = sorted({(cell.paper, cell.table) for pair in claim.pairs for cell in pair})
-    names = [f"{n}" if paper == claim.paper else f"{n} of {paper}" for paper, n in used]
+    names = [f"{n}" if paper == claim.paper else f"{n} ({paper})" for paper, n in used]
     table[claim.wording] = {
         "Section": f"{claim.paper}: {claim.place}",
         "Tables": ", ".join(names) or "none",

@@ -18,7 +18,8 @@ from affectlib.report.figures import figure
 from affectlib.report.style import COLOURS, PALETTE, WIDTH
 
 # Lengths are in points, before the diagram is shrunk to fit the page.
-_FONT, _LINE, _PADDING, _COLUMN_GAP, _ROW_GAP, _LANE = 10, 12.5, 7, 26, 9, 13
+_FONT, _LINE, _PADDING, _COLUMN_GAP, _ROW_GAP, _LANE, _FRAME = 10, 12.5, 7, 26, 9, 15, 4
+_INK = "#555555"
 
 
 class _Block(NamedTuple):
@@ -65,9 +66,9 @@ def diagram(
     """
     columns = _place([[stage] if isinstance(stage, str) else list(stage) for stage in stages])
     blocks = [block for column in columns for block in column]
-    lowest = {block.label: column[-1] for column in reversed(columns) for block in column}
+    stage_of = {block.label: column for column in reversed(columns) for block in column}
     bypass, highlight = list(bypass), set(highlight)
-    if unknown := highlight.union(*bypass) - set(lowest):
+    if unknown := highlight.union(*bypass) - set(stage_of):
         raise ValueError(f"no block is labelled {sorted(unknown)}")
 
     top = max(block.y + block.height / 2 for block in blocks)
@@ -75,8 +76,8 @@ def diagram(
     low, high = -top - _LANE * len(bypass) - _PADDING, top + _PADDING
     scale = min(1, WIDTH * 72 / (right - left))
     # The size is rounded so that it does not hang on one version's font metrics.
-    fig = plt.figure(figsize=(WIDTH, round((high - low) * scale / 72 + 0.05, 1)), layout="none")
-    ax = fig.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(low, high), aspect="equal")
+    fig, ax = plt.subplots(figsize=(WIDTH, round((high - low) * scale / 72 + 0.05, 1)))
+    ax.set(position=(0, 0, 1, 1), xlim=(left, right), ylim=(low, high), aspect="equal")
     ax.set_axis_off()
 
     for block in blocks:
@@ -91,8 +92,8 @@ def diagram(
             landing = b.y + (0 if row_by_row else 0.4 * b.height * a.y / top)
             _draw_arrow(ax, [(a.x + a.width / 2, a.y), (b.x - b.width / 2, landing)])
     for lane, (start, end) in enumerate(bypass, start=1):
-        a, b, y = lowest[start], lowest[end], -top - lane * _LANE
-        _draw_arrow(ax, [(a.x, a.y - a.height / 2), (a.x, y), (b.x, y), (b.x, b.y - b.height / 2)])
+        a, b, y = _foot(ax, stage_of[start]), _foot(ax, stage_of[end]), -top - lane * _LANE
+        _draw_arrow(ax, [a, (a[0], y), (b[0], y), b])
     figure(fig, name, caption=caption, alt=alt, paper=paper)
 
 
@@ -126,7 +127,16 @@ def _draw_block(ax: Axes, block: _Block, colour: str, scale: float) -> None:
     ax.text(x, y, label, ha="center", va="center", fontsize=_FONT * scale)
 
 
+def _foot(ax: Axes, stage: list[_Block]) -> tuple[float, float]:
+    """Return where a bypass meets a stage. A stack is framed, to show that all of it is meant."""
+    _, x, y, width, height = stage[-1]
+    bottom = y - height / 2
+    if len(stage) == 1:
+        return x, bottom
+    corner, shape = (x - width / 2, bottom), f"round,pad={_FRAME}"
+    ax.add_patch(FancyBboxPatch(corner, width, -2 * bottom, shape, fill=False, ec=_INK, ls=":"))
+    return x, bottom - _FRAME
+
+
 def _draw_arrow(ax: Axes, points: list[tuple[float, float]]) -> None:
-    ax.add_patch(
-        FancyArrowPatch(path=Path(points), arrowstyle="-|>", mutation_scale=9, color="#555555")
-    )
+    ax.add_patch(FancyArrowPatch(path=Path(points), arrowstyle="-|>", mutation_scale=9, color=_INK))

@@ -30,6 +30,9 @@ _LATEX = str.maketrans(
         "\r": " ",
         "\N{EN DASH}": "--",
         "\N{DAGGER}": r"\dag{}",
+        "\N{MINUS SIGN}": "$-$",
+        "\N{GREATER-THAN OR EQUAL TO}": r"$\geq$",
+        "\N{LESS-THAN OR EQUAL TO}": r"$\leq$",
     }
 )
 _LONG_TEXT = 24  # characters; a longer cell is kept from being squeezed on a phone
@@ -95,23 +98,25 @@ def as_text(table: Record) -> str:
 
 
 def as_latex(table: Record) -> str:
-    """Return a ``table`` environment; it needs the booktabs package."""
+    """Return a ``table`` environment that shrinks to fit the line."""
     head, body = _arrange(table)
     alignment = "".join(
         ("l" if box.role in ("label", "text") else "r") * box.span for box in (body or head)[0]
     )
     return "\n".join(
         [
+            r"% Needs \usepackage{booktabs,graphicx}",
             r"\begin{table}",
             r"\centering\small",
             rf"\caption{{{full_caption(table).translate(_LATEX)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",
             *map(_latex_line, head),
             r"\midrule",
             *map(_latex_line, body),
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             "\\end{table}\n",
         ]
     )
@@ -148,7 +153,7 @@ def _arrange(table: Record) -> tuple[_Lines, _Lines]:
 
 def _boxes(cell: Record, table: Record) -> list[_Box]:
     """Return our value, the published one and their difference."""
-    if cell["status"] != "computed":
+    if cell["status"] != "computed" and "shown" not in cell:
         ours = _Box(cell["status"], role="needs")
     elif isinstance(cell.get("value"), str):
         ours = _Box(cell["value"], role="text")

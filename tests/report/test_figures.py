@@ -72,6 +72,13 @@ def test_diagram_joins_its_stages(monkeypatch):
     report.diagram(["a", "b"], ["c", "c"], "d", bypass=[("a", "d")], **text)
     plt.close(drawn[0])
     assert [label.get_text() for label in drawn[0].axes[0].texts] == list("abccd")
-    assert len(drawn[0].axes[0].patches) == 5 + (2 + 2 + 1)  # blocks, then arrows
+    assert len(drawn[0].axes[0].patches) == 5 + 1 + (2 + 2 + 1)  # blocks, a frame, arrows
     with pytest.raises(ValueError, match="no block"):
         report.diagram("a", "b", highlight=["z"], **text)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_exported_diagram_gives_no_warning(shown, tmp_path):
+    report.start(export=tmp_path)
+    shown(report.diagram, "a", "b", name="x", caption="x", alt="x")
+    assert (tmp_path / "x.pdf").exists()

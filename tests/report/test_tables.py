@@ -59,6 +59,12 @@ def test_difference_only_on_the_papers_corpus(source, difference):
     assert (difference in text.split()) if difference else ("0.224" not in text)
 
 
+def test_a_table_of_baselines_alone_is_only_quoted():
+    caption, _, dev, _ = str(report.PaperTable(2015, 1, SIMULATED, "paper")).splitlines()
+    assert caption.endswith("quoted as published. Data: RECOLA.")
+    assert dev.split() == ["Baseline", "(dev)", "0.476", "0.461"]
+
+
 def test_held_out_shows_nothing_published():
     text = str(filled(2015, 9, RECOLA, "held-out"))
     assert "Protocol: held-out" in text
