@@ -66,10 +66,11 @@ def test_a_zip_member_is_read_and_its_damage_is_named():
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr("300_AUDIO.wav", wav_bytes([tone(16000)]))
-    assert len(read_audio(zipfile.ZipFile(buffer).open("300_AUDIO.wav"))[0]) == 8000
-    buffer.getbuffer()[5000] ^= 1
-    with pytest.raises(DataError, match=r"300_AUDIO.wav.*CRC"):
-        read_audio(zipfile.ZipFile(buffer).open("300_AUDIO.wav"))
+    with zipfile.ZipFile(buffer) as archive:
+        assert len(read_audio(archive.open("300_AUDIO.wav"))[0]) == 8000
+        buffer.getbuffer()[5000] ^= 1
+        with pytest.raises(DataError, match=r"300_AUDIO.wav.*CRC"):
+            read_audio(archive.open("300_AUDIO.wav"))
 
 
 @pytest.mark.parametrize(

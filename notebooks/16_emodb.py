@@ -1,0 +1,401 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Real speech: acted sadness
+#
+# Here the audio front end and the 2016 paper's depression methods meet real voices: 339
+# utterances of the Berlin Database of Emotional Speech {cite:p}`burkhardt2005`, published under
+# CC0. Five women and five men act the same ten German sentences with anger, happiness, sadness
+# or no emotion. You will learn:
+#
+# - whether the features work on speakers that a model has never heard;
+# - how a recording's length can pass for a finding, and how to guard against it;
+# - how vocal tract coordination (VTC), token words and per-gender models compare.
+#
+# ```{warning}
+# **Acted sadness is not depression.** An actor's sad voice is deliberate and strong, and is
+# compared here with the same actor's other voices. These scores test the methods. They say nothing
+# about screening anyone.
+# ```
+
+# %% tags=["parameters", "open-data", "slow"]
+options = {}  # `affectlib build` passes your corpus folders here
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from affectlib import features, report
+from affectlib.datasets import load_emodb
+from affectlib.depression import WindowVote, linear_svm, vtc_classifier
+from affectlib.metrics import classification_scores
+
+run = report.start(**options)
+settings = report.settings("emodb")
+utterances = load_emodb()
+source = utterances[0].source
+sounds = [utterance.audio() for utterance in utterances]
+items = pd.DataFrame(utterances)[["speaker", "gender", "emotion"]]
+items["seconds"] = [len(signal) / rate for signal, rate in sounds]
+settings
+
+# %% [markdown]
+# ## Length gives the label away
+#
+# Before extracting anything, look for a cheap way to cheat.
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(7, 2.3))
+emotions = ["sadness", "neutral", "happiness", "anger"]
+for position, emotion in enumerate(emotions):
+    seconds = items.seconds[items.emotion == emotion]
+    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(seconds))
+    colour = report.PALETTE[0] if emotion == "sadness" else report.COLOURS["muted"]
+    ax.plot(seconds, position + jitter, ".", color=colour)
+ax.set_yticks(range(4), [emotion.capitalize() for emotion in emotions])
+ax.set(xlabel="Length of the utterance (s)", xlim=(0, None))
+report.figure(
+    fig,
+    "emodb-lengths",
+    caption="One dot for each utterance",
+    alt="Sad utterances spread to much greater lengths than those of the other three emotions.",
+    source=source,
+)
+mean_length = items.seconds.groupby(items.emotion == "sadness").mean()
+report.glue("sad-length", mean_length[True], ".1f")
+report.glue("other-length", mean_length[False], ".1f")
+
+# %% [markdown]
+# Sad utterances average {glue:text}`sad-length` s, and the rest {glue:text}`other-length` s. So
+# every method must be set beside a model that knows only the length.
+#
+# One function scores everything in this chapter. An item (an utterance, or later a window) is a
+# few rows of features, and `WindowVote` takes the majority of a linear SVM's decisions on them.
+# Each speaker is predicted by a model trained on the others. Nothing is tuned, and the intervals
+# resample the ten speakers.
+
+# %%
+svm = linear_svm(settings.svm_c)
+
+
+def held_out(rows, items, classifier=svm, positive=("sadness",), teachers=None):
+    """Score each speaker's items with a model fitted on `teachers(speaker)`, or all the others."""
+    truth = items.emotion.isin(positive).to_numpy()
+    decisions = np.zeros(len(items), dtype=bool)
+    for speaker in items.speaker.unique():
+        train = items.speaker.isin(teachers(speaker)) if teachers else items.speaker != speaker
+        train, test = np.flatnonzero(train), np.flatnonzero(items.speaker == speaker)
+        model = WindowVote(classifier).fit([np.atleast_2d(rows[i]) for i in train], truth[train])
+        decisions[test] = model.predict([np.atleast_2d(rows[i]) for i in test])
+    return classification_scores(truth, decisions, items.speaker)
+
+
+def extract(function, sounds):
+    return Parallel()(delayed(function)(*sound) for sound in sounds)
+
+
+F1, ACCURACY = ("f1", True), ("balanced accuracy", True)
+
+# %% [markdown]
+# ## The front end, on unheard speakers
+#
+# Each utterance becomes one row: the mean and deviation of the frame-level features of the
+# [audio chapter](06_audio_only.ipynb), or the 88 eGeMAPS functionals {cite:p}`eyben2016`. The
+# corpus has no continuous ratings, so anger and happiness stand in for high arousal. Praat and
+# openSMILE are slow, so this section and the next use every sad utterance and a third of the rest.
+
+
+# %%
+sample = items[(items.emotion == "sadness") | (items.groupby("emotion").cumcount() % 3 == 0)]
+
+
+def summary(frames):
+    return np.r_[frames.mean(axis=0), frames.std(axis=0)]
+
+
+def voiced_summary(signal, rate):
+    frames = features.voice_features(signal, rate)
+    return summary(frames[frames[:, 0] > 0])
+
+
+front_ends = {
+    "Length only": lambda signal, rate: np.log(len(signal) / rate),
+    "Voice source": voiced_summary,
+    "SDC": lambda signal, rate: summary(features.shifted_delta_cepstra(signal, rate)),
+    "eGeMAPS": features.egemaps_functionals,
+}
+whole, front = {}, report.Table("Balanced accuracy on whole utterances; chance is 0.5", source)
+for name, front_end in front_ends.items():
+    with front.attempt(name):
+        rows = extract(front_end, [sounds[i] for i in sample.index])
+        whole[name] = held_out(rows, sample)
+        front[name, "Sadness"] = whole[name][ACCURACY]
+        aroused = held_out(rows, sample, positive=("anger", "happiness"))
+        front[name, "High arousal"] = aroused[ACCURACY]
+front
+
+# %% tags=["hide-input"]
+best = front.best("Sadness")
+report.glue("best-front-end", best)
+report.glue("length-accuracy", front["Length only", "Sadness"])
+margin = front[best, "Sadness"] - front["Length only", "Sadness"]
+report.glue("over-length", margin, "+.2f", interval=True)
+
+# %% [markdown]
+# Length alone tells sadness from the rest with a balanced accuracy of
+# {glue:text}`length-accuracy`. The best row, {glue:text}`best-front-end`, differs from that by
+# {glue:text}`over-length`.
+#
+# ## Token words against whole files
+#
+# The 2016 paper's best results came from a few short words, on the idea that the same sounds are
+# easier to compare between speakers ([token words](12_token_words.ipynb)). We cut four German
+# words out by the corpus's syllable times, and take the eGeMAPS functionals of each. An utterance
+# with no token stays in the score, as "not sad".
+
+# %%
+token_times = [
+    [(start, end) for text, start, end in utterance.syllables if text in settings.token_words]
+    for utterance in utterances
+]
+
+
+def token_functionals(signal, rate, times):
+    cuts = (signal[round(start * rate) : round(end * rate)] for start, end in times)
+    return np.reshape([features.egemaps_functionals(cut, rate) for cut in cuts], (-1, 88))
+
+
+cuts = report.Table("Sadness from whole utterances and from their token words", source)
+cuts["Length only"] = whole["Length only"]
+with cuts.attempt("eGeMAPS, whole utterance", "eGeMAPS, token words"):
+    rows = extract(token_functionals, [(*sounds[i], token_times[i]) for i in sample.index])
+    cuts["eGeMAPS, whole utterance"] = whole["eGeMAPS"]
+    cuts["eGeMAPS, token words"] = held_out(rows, sample)
+cuts
+
+# %% tags=["hide-input"]
+token_seconds = sum(end - start for times in token_times for start, end in times)
+report.glue("token-share", token_seconds / items.seconds.sum(), ".0%")
+with report.attempt("token-gain"):
+    gain = cuts["eGeMAPS, token words", "F1"] - cuts["eGeMAPS, whole utterance", "F1"]
+    report.glue("token-gain", gain, "+.2f", interval=True)
+    report.evidence("tokens-beat-whole-file", "eGeMAPS, acted sadness", gain, source)
+
+# %% [markdown]
+# The tokens are {glue:text}`token-share` of the audio. Using them instead of the whole changes
+# F1 by {glue:text}`token-gain`. Their usual advantage is absent here: every actor already says the
+# same words.
+#
+# ## VTC, on windows of equal length
+#
+# [VTC](11_vocal_tract_coordination.ipynb) takes the eigenvalues $\lambda_1 \ge \lambda_2 \ge
+# \dots$ of the correlations between $M$ channels at 15 delays. From $T$ frames at spacing $d$,
+#
+# $$\#\{i : \lambda_i > 0\} \le \min(15M,\; T - 14d - 1),$$
+#
+# so a short recording's eigenspectrum spells out its length. We therefore join the utterances of
+# one speaker in one emotion, cut them into equal windows, and drop the remainder. A window still
+# holds fewer joins when its utterances are long, so their count becomes the length baseline.
+
+
+# %%
+def frame_table(signal, rate, times):
+    spectral = features.spectral_features(signal, rate)
+    clock = np.arange(len(spectral.mfcc)) / features.FRAME_RATE
+    in_token = np.zeros(len(clock), dtype=bool)
+    for start, end in times:
+        in_token |= (start <= clock) & (clock < end)
+    return {
+        "MFCC": spectral.mfcc,
+        "Delta MFCC": features.deltas(spectral.mfcc),
+        "SCF": spectral.scf,
+        "SCM": spectral.scm,
+        "token": in_token,
+        "join": clock == 0,
+    }
+
+
+tables = [frame_table(*sound, times) for sound, times in zip(sounds, token_times, strict=True)]
+width = round(settings.vtc_window * features.FRAME_RATE)
+windows, labels = [], []
+for label, group in items.groupby(["speaker", "gender", "emotion"]):
+    joined = {name: np.concatenate([tables[i][name] for i in group.index]) for name in tables[0]}
+    for end in range(width, len(joined["join"]) + 1, width):
+        windows.append({name: values[end - width : end] for name, values in joined.items()})
+        labels.append(label)
+window_items = pd.DataFrame(labels, columns=["speaker", "gender", "emotion"])
+is_sad = (window_items.emotion == "sadness").to_numpy()
+print(f"{len(windows)} windows of {settings.vtc_window:g} s, of which {is_sad.sum()} are sad")
+
+# %% [markdown]
+# As in Table 1 of the 2016 paper, each of four inputs goes two ways: through VTC and PCA, or
+# frame by frame from the token words. Both decide on the same windows, so they can be paired.
+
+# %%
+inputs = ["MFCC", "Delta MFCC", "SCF", "SCM"]
+vtc_svm = vtc_classifier(settings.vtc_components, settings.svm_c)
+spectra, token_frames = {}, {}
+methods = report.Table("F1 for sadness on windows of equal length", source)
+for name in inputs:
+    spectra[name] = np.array(extract(features.vtc_eigenspectra, [[w[name]] for w in windows]))
+    token_frames[name] = [window[name][window["token"]] for window in windows]
+    methods[name, "VTC"] = held_out(spectra[name], window_items, vtc_svm)[F1]
+    methods[name, "Token words"] = held_out(token_frames[name], window_items)[F1]
+joins = held_out([window["join"].sum() for window in windows], window_items)[F1]
+methods["Number of joins only"] = {"VTC": joins, "Token words": joins}
+methods
+
+# %% tags=["hide-input"]
+for name in inputs:
+    gain = methods[name, "Token words"] - methods[name, "VTC"]
+    report.evidence("tokens-beat-vtc", f"{name}, acted sadness", gain, source)
+    if name != "SCF":
+        gain = methods["SCF", "VTC"] - methods[name, "VTC"]
+        report.evidence("scf-best-vtc", f"against {name}, acted sadness", gain, source)
+best = max(inputs, key=lambda name: methods[name, "VTC"].value)
+report.glue("best-vtc", best)
+report.glue("vtc-over-joins", methods[best, "VTC"] - joins, "+.2f", interval=True)
+report.glue(
+    "token-wins", sum((methods[n, "Token words"] - methods[n, "VTC"]).value > 0 for n in inputs)
+)
+
+fig, axes = plt.subplots(1, 2, figsize=(7, 2.8), sharey=True)
+for ax, name in zip(axes, ["MFCC", "SCF"], strict=True):
+    finest = np.log10(np.split(spectra[name], 4, axis=1)[0])
+    finest -= finest[~is_sad].mean(axis=0)
+    rank = np.arange(1, finest.shape[1] + 1)
+    for label, chosen, colour in [
+        ("The rest", ~is_sad, report.COLOURS["muted"]),
+        ("Sadness", is_sad, report.PALETTE[0]),
+    ]:
+        low, middle, high = 10 * np.percentile(finest[chosen], [25, 50, 75], axis=0)
+        ax.fill_between(rank, low, high, color=colour, alpha=0.25, linewidth=0)
+        ax.plot(rank, middle, color=colour, label=label)
+    ax.set(title=name, xlabel="Rank of the eigenvalue")
+axes[0].set_ylabel("Eigenvalue (dB from the rest)")
+axes[1].legend()
+report.figure(
+    fig,
+    "emodb-eigenspectra",
+    caption="Eigenspectra at a spacing of one frame: the median and quartiles over windows",
+    alt="Eigenvalues of sad windows and of the rest, by rank, for MFCC and for SCF.",
+    source=source,
+)
+
+# %% [markdown]
+# The best input to VTC is {glue:text}`best-vtc`; the paper found SCF. Its F1 differs from the
+# count of joins by {glue:text}`vtc-over-joins`, and it was picked after seeing the scores. Token
+# words beat VTC for {glue:text}`token-wins` of the four inputs.
+#
+# ## A model for each gender
+#
+# The paper splits its best system, SCF of the token words, by gender. A held-out speaker then has
+# four teachers instead of nine, so we add a control: four teachers, two of each gender.
+
+# %%
+women, men = (sorted(set(items.speaker[items.gender == g])) for g in ("female", "male"))
+
+
+def same_gender(speaker):
+    return [other for other in (women if speaker in women else men) if other != speaker]
+
+
+def two_of_each(speaker):
+    place = (women + men).index(speaker)
+    return [group[(place + step) % len(group)] for group in (women, men) for step in (1, 2)]
+
+
+genders = report.Table("Sadness from SCF of the token words, by who trains the model", source)
+choices = {"All nine": None, "Four of the same gender": same_gender, "Two of each": two_of_each}
+for row, teachers in choices.items():
+    genders[row] = held_out(token_frames["SCF"], window_items, teachers=teachers)
+genders
+
+# %% tags=["hide-input"]
+gain = genders["Four of the same gender", "F1"] - genders["All nine", "F1"]
+report.glue("gender-gain", gain, "+.2f", interval=True)
+report.evidence("gender-helps-depression", "SCF token words, acted sadness", gain, source)
+gain = genders["Four of the same gender", "F1"] - genders["Two of each", "F1"]
+report.glue("gender-over-control", gain, "+.2f", interval=True)
+
+# %% [markdown]
+# Splitting by gender changes F1 by {glue:text}`gender-gain`. Against the control, which has as
+# few speakers, the change is {glue:text}`gender-over-control`.
+#
+# ## Take-aways
+#
+# - Score the dullest explanation first. Here it is the length of the file, and any method that
+#   can sense length inherits its score.
+# - Equal windows close the plainest leak, but not every one: slow speech still has fewer joins.
+# - That VTC scores well does not show that it measures coordination: see the third exercise.
+# - Ten speakers give wide intervals. The [ledger of claims](23_claims.ipynb) lists these results
+#   as analogues, never as verdicts on the paper.
+#
+# ## Exercises
+#
+# **1. Predict.** Replace every utterance by white noise with the same number of frames, and run
+# VTC on whole utterances (at spacings of 1 and 3, which fit the shortest). What balanced accuracy
+# do you expect? And with noise of one fixed length?
+
+# %% tags=["solution"]
+rng = np.random.default_rng(0)
+lengths = {"As long as the utterance": [len(t["SCF"]) for t in tables], "Fixed": [250] * len(items)}
+answer = report.Table("VTC of pure noise", source, corner="Length of the noise")
+for row, n_frames in lengths.items():
+    rows = [features.vtc_eigenspectra(rng.normal(size=(n, 4)), (1, 3)) for n in n_frames]
+    answer[row, "Balanced accuracy"] = held_out(rows, items, vtc_svm)[ACCURACY]
+answer
+
+# %% [markdown] tags=["solution"]
+# Noise has no coordination at all, yet it scores much as length does. Correlations estimated from
+# fewer frames scatter more, and that spreads the eigenvalues, even where none is forced to zero.
+
+# %% [markdown]
+# **2. Change.** Most of "the rest" is anger and happiness, so telling it from sadness may only be
+# hearing arousal. Keep just the sad and neutral windows. Which methods survive?
+
+# %% tags=["solution"]
+calm = np.flatnonzero(window_items.emotion.isin(["sadness", "neutral"]))
+calm_items = window_items.iloc[calm]
+answer = report.Table("Balanced accuracy for sadness against neutral speech", source)
+for name in inputs:
+    answer[name, "VTC"] = held_out(spectra[name][calm], calm_items, vtc_svm)[ACCURACY]
+    tokens = [token_frames[name][i] for i in calm]
+    answer[name, "Token words"] = held_out(tokens, calm_items)[ACCURACY]
+joins = held_out([windows[i]["join"].sum() for i in calm], calm_items)[ACCURACY]
+answer["Number of joins only"] = {"VTC": joins, "Token words": joins}
+answer
+
+# %% [markdown] tags=["solution"]
+# This contrast is the nearer analogue of a clinical one, where neither group is shouting. Judge
+# each cell against the last row, not against 0.5.
+
+# %% [markdown]
+# **3. Build.** Does VTC need *coordination*? Build two controls for the MFCC windows. In one, roll
+# each channel by its own random lag, which keeps its rhythm but not its timing against the others.
+# In the other, shuffle whole frames, which keeps only the correlations within an instant.
+
+# %% tags=["solution"]
+rng = np.random.default_rng(0)
+controls = {
+    "Intact": lambda x: x,
+    "Channels rolled apart": lambda x: np.array([np.roll(c, rng.integers(len(c))) for c in x.T]).T,
+    "Frames shuffled": rng.permutation,
+}
+answer = report.Table("VTC of MFCC at a spacing of one frame, with structure removed", source)
+for row, change in controls.items():
+    rows = [features.vtc_eigenspectra(change(window["MFCC"]), [1]) for window in windows]
+    answer[row, "F1"] = held_out(rows, window_items, vtc_svm)[F1]
+answer
+
+# %% [markdown] tags=["solution"]
+# Whatever survives the rolling comes from how fast each channel moves by itself, not from
+# coordination between channels. Whatever survives the shuffle has nothing to do with time.
