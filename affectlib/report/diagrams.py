@@ -92,8 +92,8 @@ def diagram(
             landing = b.y + (0 if row_by_row else 0.4 * b.height * a.y / top)
             _draw_arrow(ax, [(a.x + a.width / 2, a.y), (b.x - b.width / 2, landing)])
     for lane, (start, end) in enumerate(bypass, start=1):
-        a, b, y = _foot(ax, stage_of[start]), _foot(ax, stage_of[end]), -top - lane * _LANE
-        _draw_arrow(ax, [a, (a[0], y), (b[0], y), b])
+        tail, head, y = _foot(ax, stage_of[start]), _foot(ax, stage_of[end]), -top - lane * _LANE
+        _draw_arrow(ax, [tail, (tail[0], y), (head[0], y), head])
     figure(fig, name, caption=caption, alt=alt, paper=paper)
 
 
