@@ -33,6 +33,8 @@ class Turn(NamedTuple):
 class Media(Protocol):
     """What was recorded. Hashable and picklable: its state is the key of cached features."""
 
+    def __hash__(self) -> int: ...
+
     def turns(self) -> list[Turn]:
         """Return the participant's phrases, in time order."""
 

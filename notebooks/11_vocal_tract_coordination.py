@@ -193,8 +193,8 @@ speech
 # %%
 with report.attempt("best_audio", "scf_gain"):
     for other in ("MFCC", "Delta MFCC", "SCM"):
-        gain = speech["SCF", "F1 (depressed)"] - speech[other, "F1 (depressed)"]
-        report.evidence("scf-best-vtc", f"against {other}", gain, corpus.source)
+        gain = speech["SCF", "Mean F1"] - speech[other, "Mean F1"]
+        report.evidence("scf-best-vtc", f"mean F1, against {other}", gain, corpus.source)
     report.glue("best_audio", speech.best("Mean F1"))
     gain = speech["SCF", "Mean F1"] - speech["MFCC", "Mean F1"]
     report.glue("scf_gain", gain, "+.2f", interval=True)
@@ -278,16 +278,14 @@ table
 # meet dev once.
 
 # %%
-fair = report.Table(
-    "Video systems: F1 of the depressed class on dev", corpus.source, None, digits=2
-)
+fair = report.Table("Mean F1 of the video systems on dev", corpus.source, None, digits=2)
 for row, name in faces.items():
     with fair.attempt(row):
-        held_out = evaluate(video_vtc(name, "held-out"), corpus)["f1", True]
-        fair[row, "VTC, window chosen on dev"] = tuned[row]["f1", True]
+        held_out = mean_f1(evaluate(video_vtc(name, "held-out"), corpus))
+        fair[row, "VTC, window chosen on dev"] = mean_f1(tuned[row])
         fair[row, "VTC, held out"] = held_out
-        fair[row, "Held out minus raw"] = gain = held_out - raw[row]["f1", True]
-        report.evidence("video-vtc-beats-raw", row, gain, corpus.source)
+        fair[row, "Held out minus raw"] = gain = held_out - mean_f1(raw[row])
+        report.evidence("video-vtc-beats-raw", f"mean F1, {row}", gain, corpus.source)
 fair
 
 # %% [markdown]
@@ -296,7 +294,7 @@ fair
 # - VTC counts, roughly, how many independent things move in a window, at four time scales.
 # - It discards each channel's mean and scale. Raw frames keep them, so the two see different
 #   things, and neither need win on every feature set.
-# - A setting chosen on dev can only raise the measure it was chosen by. With so few depressed interviews, read
+# - A setting chosen on dev can only raise the dev score. With so few depressed interviews, read
 #   the interval before the ranking.
 #
 # ## Exercises

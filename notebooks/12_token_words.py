@@ -182,13 +182,13 @@ contests = {
     ),
     "4 words against 7": ("four-tokens-beat-seven", "Token words-4", held_out["Token words-7"]),
 }
-gaps = report.Table("The paper's claims: F1 of the depressed class on dev", corpus.source, digits=2)
+gaps = report.Table("The paper's claims: mean F1 on dev", corpus.source, digits=2)
 for row, (claim, favourite, rival) in contests.items():
     with gaps.attempt(row):
-        first = evaluate(held_out[favourite], corpus)["f1", True]
-        second = evaluate(rival, corpus)["f1", True]
+        first = mean_f1(evaluate(held_out[favourite], corpus))
+        second = mean_f1(evaluate(rival, corpus))
         gaps[row] = {"First": first, "Second": second, "Difference": first - second}
-        report.evidence(claim, row, first - second, corpus.source)
+        report.evidence(claim, f"mean F1, {row}", first - second, corpus.source)
 gaps
 
 # %% [markdown]

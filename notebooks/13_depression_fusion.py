@@ -132,12 +132,12 @@ contests = {
     "The pair against CLM-2D": ("depression-fusion-helps", pair, landmarks),
     "With token words against the pair": ("tokens-add-to-fusion", trio, pair),
 }
-gains = report.Table("What fusion adds: F1 of the depressed class on dev", corpus.source, digits=2)
+gains = report.Table("What fusion adds: mean F1 on dev", corpus.source, digits=2)
 for row, (claim, *systems) in contests.items():
     with gains.attempt(row):
-        first, second = (evaluate(system, corpus)["f1", True] for system in systems)
+        first, second = (mean_f1(evaluate(system, corpus)) for system in systems)
         gains[row] = {"First": first, "Second": second, "Difference": first - second}
-        report.evidence(claim, row, first - second, corpus.source)
+        report.evidence(claim, f"mean F1, {row}", first - second, corpus.source)
 gains
 
 # %% [markdown]
@@ -173,7 +173,7 @@ def in_groups(key, protocol, corpus=corpus, cv=None):
     """Train, tune and decide within each group of interviews that share a `key`."""
     search = Search(tokens, full_grid, protocol=protocol)
     groups = corpus.grouped(key).values()
-    return score(merge(cross_predict(search, group, cv) for group in groups), corpus)["f1", True]
+    return mean_f1(score(merge(cross_predict(search, group, cv) for group in groups), corpus))
 
 
 groupings = {
@@ -181,7 +181,7 @@ groupings = {
     "By gender": lambda interview: interview.gender,
     "By even or odd number": lambda interview: int(interview.id) % 2,
 }
-split = report.Table("Groups: F1 of the depressed class on dev", corpus.source, None, digits=2)
+split = report.Table("Groups: mean F1 on dev", corpus.source, None, digits=2)
 for row, key in groupings.items():
     with split.attempt(row):
         split[row, "Tuned on dev"] = in_groups(key, "paper")
@@ -191,11 +191,11 @@ split
 # %%
 with report.attempt("gender_gain"):
     gain = split["By gender", "Held out"] - split["One model", "Held out"]
-    report.evidence("gender-helps-depression", "dev", gain, corpus.source)
+    report.evidence("gender-helps-depression", "mean F1, dev", gain, corpus.source)
     report.glue("gender_gain", gain, "+.2f", interval=True)
 
 # %% [markdown]
-# With nothing chosen on dev, splitting by gender changes F1 by {glue:text}`gender_gain`.
+# With nothing chosen on dev, splitting by gender changes mean F1 by {glue:text}`gender_gain`.
 # Whatever the meaningless split gains under the paper's protocol is owed to tuning and luck.
 #
 # ## The test set
@@ -234,7 +234,7 @@ with report.attempt("dev_f1", "test_f1"):
 with report.attempt():  # the claim about gender again, on test
     apart = in_groups(groupings["By gender"], "held-out", final, "test")
     together = in_groups(groupings["One model"], "held-out", final, "test")
-    report.evidence("gender-helps-depression", "test", apart - together, final.source)
+    report.evidence("gender-helps-depression", "mean F1, test", apart - together, final.source)
 
 # %% [markdown]
 # The gender-dependent system had the most tuning. Its F1 for the depressed class is

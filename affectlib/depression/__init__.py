@@ -1,4 +1,4 @@
-"""Depression classification after Huang et al. (2016). For research and teaching, not screening."""
+"""Depression classification after Huang et al. (2016): for research, not for screening."""
 
 from affectlib.depression.extraction import Egemaps, Face, Features, Joined, Speech, Vtc, extract
 from affectlib.depression.systems import (

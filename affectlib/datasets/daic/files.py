@@ -99,9 +99,11 @@ class Folder:
 
     def find(self, name: str) -> Path | None:
         """Return the file with this base name. Copies of it must be identical."""
-        first, *copies = self._paths.get(name.lower()) or [None]
+        if name.lower() not in self._paths:
+            return None
+        first, *copies = self._paths[name.lower()]
         for copy in copies:
-            if first and copy and not filecmp.cmp(first, copy, shallow=False):
+            if not filecmp.cmp(first, copy, shallow=False):
                 places = " and ".join(str(path.relative_to(self.root)) for path in (first, copy))
                 raise DataError(f"{places} differ; keep only one")
         return first
@@ -119,10 +121,10 @@ class Folder:
 
     def interview_files(self, id: str) -> dict[str, StoredFile]:
         """Return one interview's files by role. Unpacked files win over those in its zip."""
-        unpacked = {name: None for name in self._paths if name.startswith(f"{id}_")}
+        unpacked = [name for name in self._paths if name.startswith(f"{id}_")]
         files = {
             role: StoredFile(path)
-            for role, name in _names_by_role(id, list(unpacked)).items()
+            for role, name in _names_by_role(id, unpacked).items()
             if (path := self.find(name))
         }
         if path := self.find(f"{id}_P.zip"):

@@ -24,8 +24,7 @@ from affectlib.datasets.daic.media import TRANSCRIPT_COLUMNS
 from affectlib.datasets.daic.selection import PARTICIPANT
 from affectlib.datasets.daic.simulate import Participant, simulate_participants
 from affectlib.datasets.daic.synthesis import Effects, SimulatedMedia
-from affectlib.datasets.inventory import MARKER
-from affectlib.errors import DataError
+from affectlib.datasets.inventory import start_simulated_copy
 from affectlib.interview import CUTOFF_2017
 
 _EMOTIONS = "anger contempt disgust joy fear baseline sadness surprise confusion frustration"
@@ -62,12 +61,7 @@ def write_daic(
     if release not in SPLIT_FILES:
         raise ValueError(f"release is {release!r}, not one of {tuple(SPLIT_FILES)}")
     people = simulate_participants(size, seed, Effects(**effects), fraction)
-    folder = Path(folder).expanduser().absolute()
-    if folder.exists() and (not folder.is_dir() or set(os.listdir(folder)) - {MARKER}):
-        raise DataError(f"{folder}: it is not an empty folder, and nothing is overwritten")
-    folder.mkdir(parents=True, exist_ok=True)
-    # The marker comes first and the splits last, so a part-written copy never passes for real.
-    (folder / MARKER).touch()
+    folder = start_simulated_copy(folder, f"DAIC-WOZ {release}, size {size}, seed {seed}")
     Parallel()(delayed(_write_interview)(folder, p.media, release, zipped) for p in people)
     for name, rows in _split_tables(people, release):
         (folder / name).write_bytes(_table(rows, ",", "\r\n" if release == "2016" else "\n"))

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from affectlib.datasets.daic import load_interviews, write_daic
+from affectlib.datasets.daic.simulate import simulate_participants
+from affectlib.datasets.daic.synthesis import Effects
+from affectlib.errors import DataError
+from affectlib.interview import FACE_SETS
+
+FRACTION = 0.35  # just enough interviews to hold every known fault
+
+
+@pytest.mark.parametrize(("release", "zipped"), [("2016", False), ("2017", True)])
+def test_a_written_copy_reads_back_as_simulated_despite_its_faults(tmp_path, release, zipped):
+    write_daic(tmp_path, release=release, zipped=zipped, fraction=FRACTION)
+    corpus = load_interviews(tmp_path)
+    assert (corpus.source.kind, corpus.source.release) == ("simulated", release)
+    assert corpus.source.excluded == (("440",) if release == "2017" else ())
+    people = simulate_participants("small", 0, Effects(), FRACTION)
+    truths = {person.interview.id: person.interview for person in people}
+    assert {"318", "321", "409", "487", "381", "367"} <= set(corpus.ids)
+    for read in corpus:
+        truth = truths[read.id]
+        assert (read.partition, read.gender) == (truth.partition, truth.gender)
+        if read.partition != "test":
+            assert read.depressed == (truth.depressed if release == "2016" else truth.score >= 10)
+        for turn, true_turn in zip(read.media.turns(), truth.media.turns(), strict=True):
+            assert turn == pytest.approx(true_turn, abs=1e-3)
+    read, truth = corpus["367"].media, truths["367"].media
+    np.testing.assert_allclose(read.audio()[0], truth.audio()[0], atol=1e-4)
+    for name in FACE_SETS[0 if release == "2016" else 2 :]:
+        np.testing.assert_allclose(read.face(name)[0], truth.face(name)[0], rtol=1e-5)
+
+
+def test_a_folder_with_files_in_it_is_refused(tmp_path):
+    (tmp_path / "mine.txt").write_text("keep")
+    with pytest.raises(DataError, match="not an empty folder"):
+        write_daic(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]

@@ -1,0 +1,63 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from joblib import parallel_config
+
+from affectlib.datasets.daic import load_interviews, simulate_interviews
+from affectlib.depression import Egemaps, Face, Joined, Speech, Vtc, extract
+from affectlib.features import egemaps_functionals, spectral_features
+from affectlib.interview import Turn
+from tests.datasets.daic import copies
+
+RATE = 16000
+NOISE = np.random.default_rng(0).uniform(-0.1, 0.1, 5 * RATE)
+
+
+@dataclass(frozen=True)
+class Phrases:
+    def turns(self):
+        return [Turn(0.5, 1, "uh"), Turn(2, 4), Turn(4.75, 5.02, "no"), Turn(5.1, 5.2, "uh")]
+
+    def audio(self):
+        return NOISE, RATE
+
+
+SPOKEN = [NOISE[8000:16000], NOISE[32000:64000], NOISE[76000:]]
+
+
+def test_only_the_participants_phrases_are_analysed_up_to_the_end_of_the_audio():
+    scf = [spectral_features(phrase, RATE).scf for phrase in SPOKEN]
+    np.testing.assert_array_equal(Speech("scf").rows(Phrases()), np.vstack(scf))
+    np.testing.assert_array_equal(Speech("scf", ["UH", "no"]).rows(Phrases()), np.vstack(scf[::2]))
+    np.testing.assert_array_equal(Speech("scf", "uh", stride=0.1).rows(Phrases()), scf[0][::10])
+    assert Joined([Speech("scm", ["so"]), Speech("mfcc", ["so"])]).rows(Phrases()).shape == (0, 29)
+
+
+def test_egemaps_at_each_time_scale():
+    pytest.importorskip("opensmile")
+    speech = np.concatenate(SPOKEN)
+    for features, segments in [
+        (Egemaps(), [speech]),
+        (Egemaps(2, 0.5), [speech[:32000], speech[8000:40000]]),
+        (Egemaps(words=["uh", "so"]), SPOKEN[:1]),
+        (Egemaps(words=["so"]), []),
+    ]:
+        expected = np.reshape([egemaps_functionals(part, RATE) for part in segments], (-1, 88))
+        np.testing.assert_array_equal(features.rows(Phrases()), expected)
+
+
+def test_an_edited_file_is_never_served_from_the_cache(tmp_path):
+    copies.write_copy(tmp_path)
+    before = extract(Face("pose"), load_interviews(tmp_path))[0]
+    (tmp_path / "300_CLNF_pose.txt").write_text(copies.pose().replace(", 6\n", ", 7\n"))
+    after = extract(Face("pose"), load_interviews(tmp_path))[0]
+    assert (before[0, 2], after[0, 2]) == (6, 7)
+
+
+def test_parallel_extraction_keeps_the_order():
+    corpus, features = simulate_interviews().partition("test"), Vtc(Face("pose"), n_delays=2)
+    with parallel_config("threading", n_jobs=2):
+        together = extract(features, corpus)
+    for rows, interview in zip(together, corpus, strict=True):
+        np.testing.assert_array_equal(rows, features.rows(interview.media))
