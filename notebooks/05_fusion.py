@@ -444,7 +444,7 @@ gains
 parts = report.Table(
     "Gain in CCC over decision-level fusion (SVRs, then RVM)", corpus.source, "paper"
 )
-with parts.attempt():
+with parts.attempt("The other dimension", "The window", "Both"):
     for d in dimensions:
         base, only = decision["SVR", f"{d} RVM"], {"dimensions": [d]}
         one_dimension = FirstStage.per_modality(svr, modalities, **only, **subsampled)
@@ -512,8 +512,8 @@ table
 # %% [markdown]
 # **2. Change.** The back end learns from predictions of speakers that the front ends have seen.
 # To `two_rvms` add a front end that can memorise them, a `DecisionTreeRegressor` on ECG. What
-# weight does decision-level fusion give it? Then set `stacking_cv=3`, so that the back end learns from
-# held-out predictions.
+# weight does decision-level fusion give it? Then set `stacking_cv=3`, so that the back end
+# learns from held-out predictions.
 
 # %% tags=["solution"]
 from sklearn.tree import DecisionTreeRegressor

@@ -165,11 +165,11 @@ sizes = report.Table("What each back end sees", corpus.source, None, corner="Ent
 for number, name in names.items():
     with sizes.attempt(number):
         on_dev[name, "arousal"]  # says so if the row needs an input
-        columns = chosen[number].columns("arousal")
-        windows = columns[columns.kind != "feature"]
+        design = chosen[number].columns("arousal")
+        windows = design[design.kind != "feature"]
         sizes[number, "Sets of predictions"] = windows.groupby(["source", "kind"]).ngroups
         sizes[number, "OA columns"] = len(windows)
-        sizes[number, "Features"] = len(columns) - len(windows)
+        sizes[number, "Features"] = len(design) - len(windows)
         for d, model in chosen[number].models_.items():
             sizes[number, f"Steps, {d}"] = getattr(model, "max_iter", None)
 sizes
@@ -265,11 +265,14 @@ report.figure(
 
 
 # %%
-differences = report.Table("Each entry's CCC minus entry 4's", corpus.source, "paper")
-tables = {"dev": on_dev, "test": on_test}
-for number, (part, table), d in product((1, 2, 3, 5), tables.items(), dimensions):
-    cell = f"Entry {number}", f"{d.capitalize()} on {part}"
-    with differences.attempt(cell):
+columns = {
+    f"{d.capitalize()} on {part}": (table, d)
+    for part, table in {"dev": on_dev, "test": on_test}.items()
+    for d in dimensions
+}
+differences = report.Table("CCC minus entry 4's", corpus.source, "paper", columns=columns)
+for number, (column, (table, d)) in product((1, 2, 3, 5), columns.items()):
+    with differences.attempt(cell := (f"Entry {number}", column)):
         differences[cell] = table[names[number], d] - table[names[4], d]
 differences
 
@@ -278,9 +281,9 @@ differences
 # resamples of its speakers, so we can count how often each entry comes first.
 
 # %%
-wins = report.Table("Share of resamples that each entry wins", corpus.source, "paper", digits=2)
-for (part, table), d in product(tables.items(), dimensions):
-    column, scored = f"{d.capitalize()} on {part}", {}
+wins = report.Table("Share of resamples won", corpus.source, "paper", columns=columns, digits=2)
+for column, (table, d) in columns.items():
+    scored = {}
     for number, name in names.items():
         with wins.attempt((f"Entry {number}", column)):
             scored[f"Entry {number}"] = table[name, d].resamples
