@@ -232,8 +232,9 @@ with report.attempt():
     )
 
 # %% [markdown]
-# A curve that starts above zero and ends below it means fewer independent movements in the
-# depressed group. Since the total is fixed, what one end gains the other must lose.
+# A curve that starts above zero and then dips below it means fewer independent movements in the
+# depressed group: the total is fixed, so what the first ranks gain, others must lose. The last
+# ranks are tiny, and mostly measure noise.
 #
 # ## The same measure on faces
 #

@@ -107,9 +107,12 @@ slices
 
 
 # %%
-def regression(features, protocol):
-    system = RegressionSystem(features, linear_svr(), settings.threshold)
-    return Search(system, {"regressor__svr__C": settings.svr_c}, protocol=protocol)
+def regression(features, protocol, thresholds=(settings.threshold,)):
+    grid = {"regressor__svr__C": settings.svr_c, "threshold": thresholds}
+    return Search(RegressionSystem(features, linear_svr()), grid, protocol=protocol)
+
+
+report.glue("mean_score", corpus.partition("train").scores().mean(), ".1f")
 
 
 # %% [markdown]
@@ -139,6 +142,10 @@ for row in tokens:
 table_1
 
 # %% [markdown]
+# Read the token words' two classes together. The paper fixed $T = 7$ for its own corpus, and the
+# mean training score here is {glue:text}`mean_score`. A weak regression stays near that mean, so it
+# calls nearly everybody depressed if the mean is above $T$, and nearly nobody if it is below.
+#
 # ## Whole file against thin slice
 #
 # Table 1 changes the features' form, the model and the data all at once. Table 2 is the cleaner
@@ -166,27 +173,20 @@ table_2
 
 # %%
 held_out = {row: regression(features, "held-out") for row, features in (tokens | stretches).items()}
+whole, with_4, with_7 = (held_out[row] for row in ("Whole file", "Token words-4", "Token words-7"))
 contests = {
-    f"{row}: tokens against VTC": ("tokens-beat-vtc", row, VotingSystem(windows[row], classifier))
-    for row in tokens
-} | {
-    "4 words against the whole file": (
-        "tokens-beat-whole-file",
-        "Token words-4",
-        held_out["Whole file"],
-    ),
-    "7 words against the whole file": (
-        "tokens-beat-whole-file",
-        "Token words-7",
-        held_out["Whole file"],
-    ),
-    "4 words against 7": ("four-tokens-beat-seven", "Token words-4", held_out["Token words-7"]),
+    "4 words against the whole file": ("tokens-beat-whole-file", with_4, whole),
+    "7 words against the whole file": ("tokens-beat-whole-file", with_7, whole),
+    "4 words against 7": ("four-tokens-beat-seven", with_4, with_7),
 }
+for row in tokens:
+    rival = VotingSystem(windows[row], classifier)
+    contests[f"{row}: tokens against VTC"] = ("tokens-beat-vtc", held_out[row], rival)
+
 gaps = report.Table("The paper's claims: mean F1 on dev", corpus.source, digits=2)
-for row, (claim, favourite, rival) in contests.items():
+for row, (claim, *systems) in contests.items():
     with gaps.attempt(row):
-        first = mean_f1(evaluate(held_out[favourite], corpus))
-        second = mean_f1(evaluate(rival, corpus))
+        first, second = (mean_f1(evaluate(system, corpus)) for system in systems)
         gaps[row] = {"First": first, "Second": second, "Difference": first - second}
         report.evidence(claim, f"mean F1, {row}", first - second, corpus.source)
 gaps
@@ -200,7 +200,7 @@ gaps
 # The paper ends by asking whether more words would help. More words bring more frames and leave
 # fewer people without a token, but let the phonetic variety back in. The far end of that road is
 # all the speech, so we include it. To narrow the intervals, every train and dev interview is scored
-# once, in five folds, with $C$ chosen inside each fold.
+# once, in five folds, with $C$ and $T$ chosen inside each fold.
 
 # %%
 wider = report.Table("SCF with wider sets of words, in five folds", corpus.source, digits=2)
@@ -208,7 +208,8 @@ results = {}
 for row, words in (word_sets | {"All speech": None}).items():
     with wider.attempt(row):
         features = Speech("scf", words, stride=0.01 if words else settings.all_speech_stride)
-        results[row] = mean_f1(evaluate(regression(features, "held-out"), corpus, cv=5))
+        system = regression(features, "held-out", settings.thresholds)
+        results[row] = mean_f1(evaluate(system, corpus, cv=5))
         wider[row, "Mean F1"] = results[row]
         wider[row, "Minus 4 words"] = None if words == four else results[row] - results["4 words"]
 wider
@@ -289,7 +290,7 @@ class Hesitation(Features):
         return np.array([[len(lengths), sum(lengths)]])
 
 
-decisions = cross_predict(regression(Hesitation(), "held-out"), corpus, cv=5)
+decisions = cross_predict(regression(Hesitation(), "held-out", settings.thresholds), corpus, cv=5)
 answer = report.Table("Counting tokens, in five folds", corpus.source, digits=2)
 answer["Count and duration", "Mean F1"] = mean_f1(score(decisions, corpus))
 answer

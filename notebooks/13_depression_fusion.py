@@ -148,7 +148,7 @@ gains
 # for each on dev, and pools the decisions.
 
 # %%
-full_grid = c_grid | {"threshold": settings.gender_thresholds}
+full_grid = c_grid | {"threshold": words.thresholds}
 
 table_5 = report.PaperTable(2016, 5, corpus.source, protocol="paper")
 with table_5.attempt("Gender-independent"):
@@ -201,7 +201,7 @@ with report.attempt("gender_gain"):
 # ## The test set
 #
 # For the challenge, each system keeps the settings chosen on dev and is trained again on train and
-# dev together. Nothing is chosen on test.
+# dev together. We choose nothing on test; the paper raised $C$ after seeing its first test score.
 
 # %%
 final = corpus
@@ -248,7 +248,7 @@ with report.attempt():  # the claim about gender again, on test
 # - A fusion should learn from scores that its parts did not train on.
 # - Splitting the data multiplies the settings and divides the people who judge them. Compare a
 #   split with a meaningless one before crediting it.
-# - Only the test rows were not used to choose anything. Believe those first.
+# - A score on people who played no part in any choice is the one to believe.
 #
 # ## Exercises
 #

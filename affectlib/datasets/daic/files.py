@@ -14,10 +14,9 @@ from pathlib import Path
 
 from affectlib.cache import file_checksum
 from affectlib.datasets.daic.manifest import SPLIT_FILES
+from affectlib.datasets.inventory import list_files
 from affectlib.errors import DataError
 
-MAX_DEPTH = 4
-MAX_FILES = 100_000
 MAX_BYTES = 1 << 30
 
 _TRACKER = r"(clm|clnf)_{}\.(txt|csv)"
@@ -85,17 +84,9 @@ class Folder:
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root).expanduser().absolute()
-        if not self.root.is_dir():
-            raise DataError(f"{root}: there is no such folder")
         self._paths: dict[str, list[Path]] = defaultdict(list)
-        n_files = 0
-        for parent, folders, names in os.walk(self.root, followlinks=True):
-            deep = len(Path(parent).relative_to(self.root).parts) >= MAX_DEPTH
-            folders[:] = [] if deep else sorted(f for f in folders if not f.startswith("."))
-            if (n_files := n_files + len(names) + 1) > MAX_FILES:
-                raise DataError(f"{root}: it holds over {MAX_FILES:,} files; name the corpus's own")
-            for name in names:
-                self._paths[name.lower()].append(Path(parent, name))
+        for path in list_files(self.root):
+            self._paths[path.name.lower()].append(path)
 
     def find(self, name: str) -> Path | None:
         """Return the file with this base name. Copies of it must be identical."""

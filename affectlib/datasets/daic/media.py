@@ -11,7 +11,13 @@ import numpy as np
 
 from affectlib.datasets.daic.files import StoredFile
 from affectlib.datasets.daic.manifest import REPAIRS
-from affectlib.datasets.daic.selection import Row, during_interview, participant_turns
+from affectlib.datasets.daic.selection import (
+    INTERVIEWER,
+    PARTICIPANT,
+    Row,
+    during_interview,
+    participant_turns,
+)
 from affectlib.datasets.tables import read_table
 from affectlib.errors import DataError, MissingInputError
 from affectlib.features import read_audio
@@ -89,7 +95,9 @@ def read_turns(file: io.BytesIO, id: str) -> list[Turn]:
         times = [_seconds(cell) + offset for cell in (start, stop)]
         if not all(abs(time) <= _MAX_SECONDS for time in times):
             raise DataError(f"{file.name}, row {number}: a time is not a number of seconds")
-        rows.append(Row(times[0], times[1], speaker.strip('"'), text))
+        if (speaker := speaker.strip('"').capitalize()) not in (PARTICIPANT, INTERVIEWER, ""):
+            raise DataError(f"{file.name}, row {number}: the speaker is not Ellie or Participant")
+        rows.append(Row(times[0], times[1], speaker, text))
     if turns := participant_turns(rows, id):
         return turns
     raise DataError(f"{file.name}: no row holds speech by 'Participant'")

@@ -11,7 +11,7 @@ import numpy as np
 from affectlib.datasets.daic.manifest import REPAIRS
 from affectlib.interview import Turn
 
-PARTICIPANT = "Participant"
+PARTICIPANT, INTERVIEWER = "Participant", "Ellie"
 
 # Tags are misspelt, hold spaces or are left unclosed, so they are matched by their brackets.
 _MARKUP = re.compile(r"<[^>]*>?|\[[^\]]*\]?")
@@ -34,7 +34,7 @@ def participant_turns(rows: Iterable[Row], id: str) -> list[Turn]:
         text = text.lower()
         words = _WORD.findall(_MARKUP.sub(" ", text))
         spoken = bool(words) and "scrubbed_entry" not in text and stop > max(start, 0)
-        if spoken and speaker.lower() == PARTICIPANT.lower() and not _interrupted(start, stop, id):
+        if spoken and speaker == PARTICIPANT and not _interrupted(start, stop, id):
             # With a laugh or a sigh in the row, its times are no longer the word's.
             alone = len(words) == 1 and not _MARKUP.search(text)
             turns.append(Turn(max(start, 0), stop, words[0] if alone else ""))

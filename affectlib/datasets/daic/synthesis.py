@@ -12,6 +12,7 @@ from scipy import signal, special
 
 from affectlib.datasets.daic.manifest import REPAIRS
 from affectlib.datasets.daic.selection import (
+    INTERVIEWER,
     PARTICIPANT,
     Row,
     during_interview,
@@ -22,7 +23,6 @@ from affectlib.interview import Turn
 
 AUDIO_RATE = 16_000
 VIDEO_RATE = 30.0
-INTERVIEWER = "Ellie"
 
 _CONTROL_RATE = 100
 _NEUTRAL_FORMANTS = np.array([500.0, 1500.0, 2500.0, 3500.0])

@@ -54,6 +54,12 @@ def test_every_layout_gives_the_same_interviews(tmp_path, layout):
             "row 3",
             True,
         ),
+        (
+            "301_TRANSCRIPT.csv",
+            copies.TRANSCRIPT.replace("Ellie", "secret").encode(),
+            "speaker",
+            True,
+        ),
         ("301_AUDIO.wav", None, "no audio", True),
         ("301_AUDIO.wav", b"not sound", "301_AUDIO.wav", True),
         ("301_AUDIO.wav", copies.audio(rate=16000), "16000 samples a second", True),
