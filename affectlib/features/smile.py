@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import maximum_filter1d
 
 from affectlib.errors import DataError
+from affectlib.features.dynamics import deltas
 from affectlib.features.waveform import (
     FRAME_RATE,
     SPEECH_RATE,
@@ -18,6 +20,7 @@ from affectlib.features.waveform import (
 )
 
 _HOP = SPEECH_RATE // FRAME_RATE
+_N_VOICING = 6  # ComParE's first columns: F0, voicing, two jitters, shimmer and HNR
 _SHORTEST = SPEECH_RATE // 10  # openSMILE gives NaN for less than its 60 ms pitch frame
 _LARGEST_SAMPLE = 32767 / 32768  # openSMILE casts to 16 bits, where +1 would wrap round to -1
 
@@ -25,9 +28,14 @@ _LARGEST_SAMPLE = 32767 / 32768  # openSMILE casts to 16 bits, where +1 would wr
 def compare_descriptors(signal: ArrayLike, rate: int) -> np.ndarray:
     """The 65 ComParE 2013 descriptors and their deltas, shape (n_frames, 130), every 10 ms.
 
-    Needs the audio extra.
+    Needs the audio extra. The deltas are ours, because openSMILE's deltas of the six voicing
+    descriptors shrink with the time since the start. Those six are 0 within two frames of an
+    unvoiced one; the other 59 equal openSMILE's.
     """
-    return _descriptors(signal, rate, "IS13", "lld;lld_de")
+    values = _descriptors(signal, rate, "IS13")
+    slopes = deltas(values)
+    slopes[maximum_filter1d(values[:, 0] == 0, 5), :_N_VOICING] = 0
+    return np.hstack([values, slopes])
 
 
 def egemaps_descriptors(signal: ArrayLike, rate: int) -> np.ndarray:
@@ -35,7 +43,7 @@ def egemaps_descriptors(signal: ArrayLike, rate: int) -> np.ndarray:
 
     Needs the audio extra.
     """
-    return _descriptors(signal, rate, "eGeMAPSv02", "lld")
+    return _descriptors(signal, rate, "eGeMAPSv02")
 
 
 def egemaps_functionals(signal: ArrayLike, rate: int) -> np.ndarray:
@@ -48,10 +56,10 @@ def egemaps_functionals(signal: ArrayLike, rate: int) -> np.ndarray:
     return _extract(speech, "eGeMAPSv02", "func")[0]
 
 
-def _descriptors(signal: ArrayLike, rate: int, feature_set: str, level: str) -> np.ndarray:
+def _descriptors(signal: ArrayLike, rate: int, feature_set: str) -> np.ndarray:
     # openSMILE starts its 20 ms frames where we centre ours, and drops the last few.
     speech = np.pad(resample(signal, rate), (_HOP, _SHORTEST))
-    return _extract(speech, feature_set, level)[: count_frames(signal, rate)]
+    return _extract(speech, feature_set, "lld")[: count_frames(signal, rate)]
 
 
 def _extract(speech: np.ndarray, feature_set: str, level: str) -> np.ndarray:

@@ -7,12 +7,22 @@ from tests.features.literal import vowel
 opensmile = pytest.importorskip("opensmile")
 
 
-def test_one_pass_equals_opensmiles_separate_descriptors_and_deltas():
+def test_descriptors_and_spectral_deltas_equal_opensmiles():
     signal = vowel(1, f0=np.linspace(120, 200, 100))
     passes = (opensmile.Smile(opensmile.FeatureSet.IS13, level) for level in ("lld", "lld_de"))
     shifted = np.pad(signal, (160, 0))
     expected = np.hstack([smile.process_signal(shifted, 16000).iloc[:80] for smile in passes])
-    np.testing.assert_array_equal(compare_descriptors(signal, 16000)[:80], expected)
+    found = compare_descriptors(signal, 16000)[:80]
+    np.testing.assert_array_equal(found[:, :65], expected[:, :65])
+    scale = np.abs(expected[:, 71:]).max(axis=0)
+    np.testing.assert_allclose(found[:, 71:] / scale, expected[:, 71:] / scale, atol=1e-4)
+
+
+def test_the_pitch_delta_is_the_planted_slope_however_late_it_comes():
+    glide = np.r_[vowel(1, f0=np.linspace(120, 219, 100)), np.zeros(8000)]
+    pitch_delta = compare_descriptors(np.tile(glide, 3), 16000)[:450, 65].reshape(3, 150)
+    np.testing.assert_allclose(pitch_delta[:, 20:80].mean(axis=1), 1, atol=0.05)
+    assert np.abs(pitch_delta).max() < 5  # no leap to or from the zeros of unvoiced frames
 
 
 def test_functionals_find_the_pitch_at_any_rate():
