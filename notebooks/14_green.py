@@ -32,8 +32,8 @@ import pandas as pd
 
 from affectlib import RVMRegressor, delay_sweep, report
 from affectlib.datasets import load_green, time_blocks
-from affectlib.emotion import BestOf, FeatureFusion, FirstStage, OAFusion, measured_lag
-from affectlib.evaluation import evaluate, split
+from affectlib.emotion import FeatureFusion, FirstStage, OAFusion, measured_lag
+from affectlib.evaluation import evaluate, merge, score, split
 from affectlib.metrics import ccc_score
 
 run = report.start(**options)
@@ -70,9 +70,10 @@ report.figure(
 # \hat\tau = \arg\max_\tau \; \mathrm{corr}\bigl(s(t),\, y(t+\tau)\bigr).
 # $$
 #
-# The sweep of {cite:t}`huang2015` needs no truth. It trains a model at each delay and keeps the
+# The sweep of {cite:t}`huang2015` needs only features. It trains a model at each delay and keeps the
 # delay with the best held-out CCC. Here the model is an RVM whose one feature is the screen's
-# intensity. Each task is a single recording, so we hold out blocks of time.
+# intensity: the easiest case, which the first exercise makes harder. Each task is a single
+# recording, so we hold out blocks of time.
 
 # %%
 blocks = {name: time_blocks(task, 6) for name, task in tasks.items()}
@@ -104,25 +105,29 @@ report.figure(
 )
 for name in tasks:
     report.glue(f"measured-{name}", measured[name], ".1f")
-report.glue("disagreement", max(abs(swept[name] - measured[name]) for name in tasks), ".1f")
+    report.glue(f"swept-{name}", swept[name], ".1f")
 lags = pd.DataFrame({"Sweep (s)": swept, "Measured (s)": measured}).rename_axis("Task")
 report.frame(lags, "The raters' mean delay, found in two ways", source, digits=1)
 
 # %% [markdown]
-# The two methods differ by at most {glue:text}`disagreement` s. They need not agree exactly: the
-# sweep's filter also smooths, and raters smooth too.
-#
 # ## What compensation is worth
 #
 # The peak of a sweep is chosen on the labels that score it. For a fair figure, choose the delay
 # inside each training fold.
 
 # %%
-self_tuning = BestOf({delay: FeatureFusion(rvm, delay=delay) for delay in delays[:31:2]})
+
+
+def self_tuned(corpus):
+    for train, held_out in split(corpus, 6):
+        inner = delay_sweep(train, rvm, delays[:31:2], cv=2)
+        yield FeatureFusion(rvm, delay=inner.delay[inner.ccc.idxmax()]).fit(train).predict(held_out)
+
+
 worth = report.Table("CCC with the delay chosen on the training blocks", source, corner="Task")
 for name, corpus in blocks.items():
     without = evaluate(FeatureFusion(rvm), corpus, 6)["intensity"]
-    compensated = evaluate(self_tuning, corpus, 6)["intensity"]
+    compensated = score(merge(self_tuned(corpus)), corpus)["intensity"]
     worth[name] = {"No delay": without, "Compensated": compensated, "Gain": compensated - without}
     report.evidence("delay-helps", f"task {name}", compensated - without, source)
 worth
@@ -190,27 +195,33 @@ gold
 # %% [markdown]
 # ## Take-aways
 #
-# - The sweep finds real raters' delay to within {glue:text}`disagreement` s, without being told
-#   what they were following.
-# - The delay belongs to the task as well as to the rater: {glue:text}`measured-A` s in task A and
-#   {glue:text}`measured-B` s in task B. Do not borrow one from another corpus.
+# - The sweep gives {glue:text}`swept-A` s for task A and {glue:text}`swept-B` s for task B. The
+#   measured lags are {glue:text}`measured-A` s and {glue:text}`measured-B` s.
+# - The delay belongs to the task as well as to the rater. Do not borrow one from another corpus.
 # - A lag for each rater changes the gold standard's CCC by {glue:text}`own-lag-A` in task A and
 #   {glue:text}`own-lag-B` in task B.
 #
 # ## Exercises
 #
-# **1. Predict.** Replace the binomial filter by a plain shift (`realign="shift"`). Will the best
-# delay move towards the measured lag or away from it?
+# **1. Predict.** Real features are noisy. Add white noise to the screen's intensity in task B. Will
+# the sweep's best delay grow, shrink or stay? And with a plain shift in place of the filter?
 
 # %% tags=["solution"]
-for name, corpus in blocks.items():
-    sweep = delay_sweep(corpus, rvm, delays[:31], cv=6, realign="shift")
-    lags.loc[name, "Plain shift (s)"] = sweep.delay[sweep.ccc.idxmax()]
-report.frame(lags, "The delay with and without smoothing", source, digits=1)
+rng = np.random.default_rng(0)
+biased = report.Table("Task B's best delay in seconds", source, None, digits=1, corner="Noise")
+for level in (0, 0.5, 1.5):
+    noisy = blocks["B"].map(
+        lambda r, sd=level: replace(r, features={"truth": rng.normal(r.features["truth"], sd)})
+    )
+    for how in ("binomial", "shift"):
+        sweep = delay_sweep(noisy, rvm, delays[:21], cv=3, realign=how)
+        biased[level, how] = sweep.delay[sweep.ccc.idxmax()]
+biased
 
 # %% [markdown] tags=["solution"]
-# With one feature and a plain shift, the sweep is nearly the direct measurement. A longer binomial
-# filter also smooths more, which can pay for a slightly wrong delay.
+# You might expect the filter to favour long delays, since a longer filter removes more noise. But
+# with weak features CCC follows the covariance of prediction and rating, which unrelated noise does
+# not shift. The curve sinks, and its peak stays near the lag.
 
 # %% [markdown]
 # **2. Change.** Make each single rater the gold standard in turn. Does the sweep still follow the

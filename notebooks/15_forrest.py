@@ -98,7 +98,7 @@ def compare(claim, better, worse):
     for dimension in film.dimensions:
         gain = scores[better][dimension] - scores[worse][dimension]
         report.evidence(claim, dimension, gain, source)
-        report.glue(f"{claim}-{dimension}", gain, "+.2f", interval=True)
+        report.glue(f"{claim}-{dimension}", gain, "+.3f", interval=True)
 
 
 compare("rvm-beats-svr", "RVM", "SVR")
@@ -124,8 +124,8 @@ report.figure(
 # %% [markdown]
 # ## A sweep with nothing to find
 #
-# These observers marked the start and end of episodes, with time to go back. They did not trace
-# live, so there is no reaction time to compensate. That makes the film a negative control. We sweep
+# These observers marked the start and end of episodes. They did not trace
+# live, so no reaction time is expected. That makes the film a negative control. We sweep
 # with a plain shift as well as with the paper's filter, because the filter also smooths.
 
 # %%
@@ -222,7 +222,7 @@ show("CCC of the 2016 systems", ["RVM", *systems])
 # The RVM reaches {glue:text}`rvm-arousal` for arousal and {glue:text}`rvm-valence` for valence.
 # Those intervals are wide, but paired differences are much sharper:
 #
-# | Gain in CCC | Arousal | Valence |
+# | Gain in CCC on forrest | Arousal | Valence |
 # |---|---|---|
 # | RVM over SVR | {glue:text}`rvm-beats-svr-arousal` | {glue:text}`rvm-beats-svr-valence` |
 # | OA over decision fusion | {glue:text}`oa-beats-decision-arousal` | {glue:text}`oa-beats-decision-valence` |

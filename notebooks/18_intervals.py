@@ -9,7 +9,7 @@
 # %% [markdown]
 # # How sure can nine speakers make us?
 #
-# Both papers print three decimals and no intervals. RECOLA's dev set has 67,509 frames, which
+# Both papers print single numbers, with no intervals. RECOLA's dev set has 67,509 frames, which
 # sounds like plenty, but they come from nine people. Every score in this book carries an interval,
 # and this chapter explains and tests it.
 #
@@ -189,6 +189,8 @@ for key, row in zip(["frames", "plain", "ccc", "paired", "f1", "f1-paired"], cov
 #   too narrow.
 # - With 35 interviews, a typical interval for F1 is {glue:text}`f1-width` wide. Set that beside the
 #   gaps between the rows of the 2016 paper's depression tables.
+# - A bootstrap cannot imagine an error that it has not seen. A recall of 1 on three people gets the
+#   interval [1, 1], which says nothing: distrust any interval of zero width.
 # - An interval covers the luck of who was scored. It does not cover the luck of who was in the
 #   training set, nor the optimism of [choosing on dev](19_selection_effects.ipynb).
 #

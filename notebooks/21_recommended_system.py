@@ -82,7 +82,8 @@ report.diagram(
 # %% [markdown]
 # ## The candidates
 #
-# The list was fixed before any candidate was scored on an outer fold. It rests on three ideas.
+# The first candidate is a known reference. The list was fixed before any of the others was scored on
+# an outer fold, and rests on three ideas.
 #
 # - **Context matters.** The papers bring it in through a window of predictions. Smoothing the
 #   features at several scales reaches much further, with fewer columns.
@@ -194,7 +195,7 @@ for dimension, result in ours.items():
     report.glue(f"recommended-{dimension}", result)
     for key, rival in [("papers", papers_best), ("ridge", "Multi-scale ridge")]:
         gain = gains[rival][dimension]
-        report.glue(f"{key}-{dimension}-gain", gain, "+.2f", interval=True)
+        report.glue(f"{key}-{dimension}-gain", gain, "+.3f", interval=True)
         report.glue(f"{key}-{dimension}-outcome", outcome(gain))
 
 # %% [markdown]
