@@ -109,7 +109,7 @@ report.figure(
 # closely than either.
 
 # %%
-planted = Source("a planted linear model", "simulated")
+planted = Source("linear model", "simulated")
 truth = np.zeros(60)
 truth[[5, 14, 23, 32, 41]] = 1.0, 1.0, -0.7, 0.5, -0.3
 
@@ -124,9 +124,10 @@ def plant(n_rows, seed):
 X, y = plant(150, seed=0)
 model = RVMRegressor().fit(X, y)
 trace = model.trace_
-report.frame(trace.head(13).round(1), "The first steps of the fit", planted)
+report.frame(trace.head(10), "The first steps of the fit", planted, digits=1)
 
 # %% [markdown]
+# The first jump in evidence is mostly the noise level, which starts from a deliberately low guess.
 # `at_step(k)` rewinds a fitted model, so we can look at its weights after any step. Each has a
 # posterior standard deviation, drawn here as a 95% interval.
 
@@ -209,7 +210,7 @@ report.figure(
 )
 
 X_new, y_new = plant(5000, seed=1)
-for name, fit in {"early": model.at_step(5), "converged": model}.items():
+for name, fit in {"early": model.at_step(7), "converged": model}.items():
     centre, deviation = fit.predict(X_new, return_std=True)
     report.glue(f"cover-{name}", np.mean(abs(y_new - centre) < 1.96 * deviation), ".0%")
 
@@ -217,8 +218,8 @@ for name, fit in {"early": model.at_step(5), "converged": model}.items():
 # Look beyond the data. The band should flare there, and it does not: far from every bump
 # $\boldsymbol{\phi}(\mathbf{x})$ vanishes, and the model is as sure as ever. The bars also treat
 # the choice of columns as certain. On fresh rows of the planted problem, the 95% interval holds
-# {glue:text}`cover-early` of the targets after five steps, and {glue:text}`cover-converged` at
-# convergence, when the useless columns have soaked up some of the noise.
+# {glue:text}`cover-early` of the targets after seven steps, and {glue:text}`cover-converged` at
+# convergence. Those rows are independent, which is the easy case.
 #
 # ## On emotion ratings
 #
@@ -264,8 +265,8 @@ with report.attempt("n-features", "best-steps", "best-dev", "last-dev", "last-tr
 if curves is not None:
     fig, (left, right) = plt.subplots(1, 2, figsize=(7, 2.7), sharex=True)
     evidence = long_fit.trace_.log_evidence
-    left.semilogx((evidence - evidence[0])[1:] / 1000, color=report.COLOURS["gold"])
-    left.set(xlabel="Steps", ylabel="Gain in log evidence (thousands)")
+    left.semilogx(evidence[1:] - evidence[1], color=report.COLOURS["gold"])
+    left.set(xlabel="Steps", ylabel="Gain in log evidence")
     right.plot(curves.train, "s--", color=GREY, markersize=4, label="Train speakers")
     right.plot(
         curves.dev, "o-", color=report.COLOURS["arousal"], markersize=4, label="Dev speakers"
@@ -292,9 +293,9 @@ if curves is not None:
 #
 # ## Centred or not?
 #
-# The textbook algorithm has no intercept, and neither paper says whether one was added. It matters
-# when steps are scarce. Features scaled to $[0, 1]$ all share a large constant part, so an
-# uncentred model must spend columns on cancelling it. This book centres; here is the other reading
+# The textbook algorithm has no intercept, and neither paper says whether one was added. It can
+# matter when steps are scarce. Features scaled to $[0, 1]$ share a constant part, so an
+# uncentred model may spend columns on cancelling it. This book centres; here is the other reading
 # beside it, with both step counts fixed beforehand.
 
 # %%
@@ -348,18 +349,18 @@ repeated
 # hold their value for many frames, so this is the papers' situation.
 
 # %% [markdown]
-# **2. Change.** Replace column 6 by a copy of column 5 with a little noise added. Over 20 draws,
-# how often does a five-step model pick the true column, for each amount of noise? Does a wrong
+# **2. Change.** Replace column 6 by a copy of column 5 with a little noise added. Over 50 draws,
+# how often does a seven-step model pick the true column, for each amount of noise? Does a wrong
 # pick hurt the predictions?
 
 # %% tags=["solution"]
-twins = report.Table("A true column and its twin, over 20 draws", planted, None)
+twins = report.Table("A true column and its twin, over 50 draws", planted, None)
 for blur in (0.01, 0.1, 0.5):
     right_picks, errors = [], []
-    for seed in range(20):
+    for seed in range(50):
         features, target = plant(650, seed)
         features[:, 6] = features[:, 5] + blur * features[:, 6]
-        fit = RVMRegressor(5).fit(features[:150], target[:150])
+        fit = RVMRegressor(7).fit(features[:150], target[:150])
         right_picks.append(abs(fit.coef_[5]) > abs(fit.coef_[6]))
         errors.append(np.std(target[150:] - fit.predict(features[150:])))
     twins[f"Noise {blur}"] = {"True one picked": np.mean(right_picks), "Error": np.mean(errors)}

@@ -23,7 +23,7 @@ class Block:
     Parameters
     ----------
     values : ndarray of shape (n_frames, n_columns)
-        Neither copied nor written to, so it may be a read-only memory map.
+        Never written to, so it may be a read-only memory map. With one lag it is not copied.
     lags : sequence of int
         In frames; a positive lag looks into the past. A feature delay is one lag, and an
         output-associative window is ``range(-k, k + 1)``.

@@ -128,15 +128,18 @@ class GaussianModel(Model):
         """Update by rank one. Rounding cannot build up: `update_noise` starts afresh."""
         inverse, old = self._inverse[slot], float(self.alpha[slot])
         change = inverse.dot(self._cross)
-        weight = 1 / (float(inverse[slot]) + self.beta / (alpha - old))
-        self._unexplained += weight * np.square(change)
         if alpha == math.inf:
+            self._unexplained += np.square(change) / inverse[slot]
             return
+        # The factor by which the precision's determinant grows, kept within its true bounds.
+        growth = max(1 + (alpha - old) / self.beta * float(inverse[slot]), min(alpha / old, 1))
+        weight = (alpha - old) / self.beta / growth
+        self._unexplained += weight * np.square(change)
         mean = float(self.mean[slot])
         self._residual += weight * mean * change
         self.mean = self.mean - weight * mean * inverse
         self._misfit += weight * mean**2
-        volume = math.log(alpha / old * weight * self.beta / (alpha - old))
+        volume = math.log(alpha / old / growth)
         self.log_evidence += (volume - self.beta * weight * mean**2) / 2
         self._inverse -= (weight * inverse)[:, None].dot(inverse[None])
         self.variance = self._inverse.diagonal() / self.beta

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, zip_longest
@@ -30,8 +31,9 @@ class Solution(NamedTuple):
 class GramRows:
     """The rows of a basis's Gram matrix that have been computed so far."""
 
-    def __init__(self, basis: Basis, max_iter: int) -> None:
+    def __init__(self, basis: Basis, n_fits: int, max_iter: int) -> None:
         self._basis, self._max_iter = basis, max_iter
+        self._most_sampled = 4096 if n_fits == 1 else 2048  # one fit's miss may serve another
         self._spent = 0  # on passes so far, in rows
         self._sampled: dict[int, np.ndarray] = {}
         self.rows: dict[int, np.ndarray] = {}
@@ -41,7 +43,7 @@ class GramRows:
         design = self._basis.design
         n_rows, n_columns = design.shape
         room = self._max_iter + 1 - min(len(wanted.active) for wanted in requests.values())
-        to_come = min(3 * room, max(150, 3 * self._spent)) * np.sqrt(len(requests))
+        to_come = min(3 * room, max(150, self._spent)) * np.sqrt(len(requests))
         if n_columns <= _WIDEST_WHOLE and n_columns**2 / design.product_cost / 2 <= to_come:
             gram = np.zeros((n_columns, n_columns))
             for _, piece in self._basis.pieces():
@@ -51,7 +53,7 @@ class GramRows:
         columns = {wanted.column for wanted in requests.values()}
         if n_rows * design.product_cost > 2048 * n_columns:
             # Take each fit's next guess in turn, up to a count that suits BLAS.
-            size = max(_BATCH if room > 3 else 8, -(-2 * len(columns) // 8) * 8)
+            size = max(_BATCH if room > 3 else 8, 8 * math.ceil(3 * len(columns) / 8))
             guessers = [self._foresee(wanted) for wanted in requests.values()]
             for column in chain.from_iterable(zip_longest(*guessers)):
                 if column is not None and column not in self.rows:
@@ -68,7 +70,7 @@ class GramRows:
     def _sketch(self) -> tuple[np.ndarray, np.ndarray]:
         design = self._basis.design
         size = len(design) * design.product_cost // design.shape[1] // 16
-        _, sketch = self._basis.sketch(min(max(size, 512), 4096), np.float32)
+        _, sketch = self._basis.sketch(min(max(size, 512), self._most_sampled), np.float32)
         return sketch, np.einsum("ij,ij->j", sketch, sketch)
 
     def _sampled_row(self, column: int) -> np.ndarray:
@@ -158,7 +160,7 @@ def regress(
         target[~mask] = standard = (y - centre) / scale if scale else np.zeros(len(y))
         moments.append((centre, scale, standard.var() or 1.0))
     basis = Basis(shared, centred, targets)
-    gram = GramRows(basis, max_iter)
+    gram = GramRows(basis, len(problems), max_iter)
 
     # Rows dropped most often come first, so that nested subsets each read only their own.
     counts = dropped.sum(axis=0)

@@ -117,11 +117,26 @@ def inverse_root(gram: np.ndarray, ridge: np.ndarray) -> np.ndarray:
     while jitter < 1:
         matrix = gram.copy()
         matrix.ravel()[:: len(gram) + 1] += ridge + jitter * gram.trace() if jitter else ridge
-        lower, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
-        if not failed:
-            return lapack.dtrtri(lower, lower=True, overwrite_c=True)[0]
-        jitter = max(1e-15, 100 * jitter)  # rounding has made a near-singular matrix indefinite
+        try:
+            return _invert_cholesky(matrix)
+        except np.linalg.LinAlgError:  # rounding has made a near-singular matrix indefinite
+            jitter = max(1e-15, 100 * jitter)
     raise np.linalg.LinAlgError("the posterior precision is not positive definite")
+
+
+def _invert_cholesky(matrix: np.ndarray) -> np.ndarray:
+    if len(matrix) <= 100:
+        lower, failed = lapack.dpotrf(matrix.T, lower=True)
+        if failed:
+            raise np.linalg.LinAlgError
+        return lapack.dtrtri(lower, lower=True, overwrite_c=True)[0]
+    # By halves: on larger matrices SciPy's BLAS starts threads, which then compete with NumPy's.
+    half, root = len(matrix) // 2, np.zeros_like(matrix)
+    root[:half, :half] = first = _invert_cholesky(matrix[:half, :half])
+    link = matrix[half:, :half] @ first.T
+    root[half:, half:] = second = _invert_cholesky(matrix[half:, half:] - link @ link.T)
+    root[half:, :half] = -second @ (link @ first)
+    return root
 
 
 def best_of(gains: np.ndarray, columns: np.ndarray | None = None) -> int:

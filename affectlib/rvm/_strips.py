@@ -43,7 +43,10 @@ class DelayStrip:
             piece = np.asarray(source[where], dtype=float)
             if squares:
                 total[-1] += np.einsum("ij,ij->j", piece, piece)
-            total[: len(vectors)] += vectors[:, rows] @ piece
+            if len(vectors) == 2:  # too few to repay the copy that a matrix product makes
+                total[:2] += vectors[0, rows] @ piece, vectors[1, rows] @ piece
+            else:
+                total[: len(vectors)] += vectors[:, rows] @ piece
         return total
 
 

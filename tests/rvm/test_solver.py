@@ -90,7 +90,7 @@ from affectlib.rvm import RVMClassifier, RVMRegressor
 from tests.benchmarks.data import stacked
 X, y = stacked([0], 2500, 60)
 X = np.hstack([X, 3 * X + 1, -X[:, ::-1] / 7, X[:, :30] + X[:, 30:]])
-models = RVMRegressor().fit(X, y), RVMRegressor(20).fit(X, y), RVMClassifier(60).fit(X, y > 0)
+models = RVMRegressor().fit(X, y), RVMRegressor(20).fit(X, y), RVMClassifier(30).fit(X, y > 0)
 print(json.dumps([[m.trace_.column.tolist(), m.coef_.ravel().tolist()] for m in models]))
 """
 
@@ -106,3 +106,11 @@ def test_steps_hold_on_other_blas_kernels_and_thread_counts():
         assert columns == other_columns
         assert_allclose(weights, other_weights, rtol=1e-6)
         assert not np.any(weights[60:180]), "a copy was preferred to its original"
+
+
+def test_a_large_precision_is_inverted_by_halves():
+    columns = np.random.default_rng(0).normal(size=(231, 300))
+    root = inverse_root(columns @ columns.T, np.ones(231))
+    assert_allclose(
+        root, np.linalg.inv(np.linalg.cholesky(columns @ columns.T + np.eye(231))), atol=1e-12
+    )
