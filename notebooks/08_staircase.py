@@ -9,9 +9,9 @@
 # %% [markdown]
 # # Staircase regression
 #
-# "How aroused is this speaker?" is a hard question. "Is she above the median?" is an easier one.
-# {cite:t}`huang2016` ask a ladder of easy questions, one classifier to each, and turn the answers
-# back into a rating. They call it RVM staircase regression, RVM-SR.
+# "What is this speaker's arousal, from −1 to 1?" is a hard question. "Is it above the median?" is
+# an easier one. {cite:t}`huang2016` ask a ladder of easy questions, one classifier to each, and
+# turn the answers back into a rating. They call it RVM staircase regression, RVM-SR.
 #
 # You will learn
 #
@@ -24,7 +24,7 @@
 # The chapter builds on [the RVM](03_rvm.ipynb), [annotation delay](04_annotation_delay.ipynb) and
 # [fusion](05_fusion.ipynb).
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "slow"]
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
@@ -104,7 +104,7 @@ if absent := [name for name in settings.modalities if name not in modalities]:
 # The paper's tables follow the `paper` protocol, and **three things are tuned on the dev speakers
 # who are then scored**: the delays, the number of RVM steps (10, 30, 50 or 70), and the centring
 # and scaling of arousal. The scores are therefore optimistic, and their intervals do not allow for
-# it. This wrapper does the last two.
+# it. This wrapper does the last two. The folded cell after it lists every setting and its origin.
 
 
 # %%
@@ -125,10 +125,11 @@ settings
 # %% [markdown]
 # ## A delay for each modality
 #
-# Each modality is tried alone, at 16 delays from 0 to 6 s. The sweep moves the ratings earlier and
-# the predictions back again (`realign="shift"`). Except in a recording's first and last seconds
-# that is the same as delaying the features, and it lets 16 fits share one pass over the data. The
-# table's score then comes from the paper's own form: features delayed by the winning amount.
+# Each modality is tried alone, at 16 delays from 0 to 6 s and with 30 RVM steps. For this table we
+# train on ratings moved earlier, and shift the predictions back (`realign="shift"`). That pairs
+# features with ratings just as delaying the features does, except in each recording's first
+# seconds, and it lets the 16 fits share their passes over the data. The best delay then gets the
+# usual tuning.
 
 # %%
 grid = np.arange(0, settings.sweep["longest"] + 0.01, settings.sweep["step"])
@@ -138,10 +139,10 @@ dimensions = list(settings.n_classes)
 
 def alone(modality, corpus):
     """Return one modality's sweep, its best delays, and its scores at those delays."""
-    chosen = {"modalities": [modality], "dimensions": dimensions}
-    sweep = delay_scores(corpus, first_rvm, grid, realign="shift", **chosen)
+    chosen = {"modalities": [modality], "dimensions": dimensions, "realign": "shift"}
+    sweep = delay_scores(corpus, first_rvm, grid, **chosen)
     best = {d: max(scores, key=lambda delay: scores[delay].value) for d, scores in sweep.items()}
-    system = FeatureFusion(RVMRegressor(), feature_delays=best, **chosen)
+    system = FeatureFusion(RVMRegressor(), delay=best, **chosen)
     return sweep, best, evaluate(tuned_on_dev(system), corpus)
 
 
@@ -176,12 +177,12 @@ if sweeps:
 
 # %% [markdown]
 # Read the curves before you trust the markers. Where a top is flat, neighbouring delays score
-# alike, and which of them wins is luck. The simulator gives every modality the *same* delay (2.4 s
-# for arousal and 3.2 s for valence), so on simulated data all the differences between the rows of
-# Table 6 are of that kind. On the 2015 release and the plain download, the eGeMAPS row holds that
-# release's own audio features.
+# alike, and which of them wins is luck. The simulator plants one delay for each dimension, the same
+# in every modality, so on simulated data any difference between the rows' delays is of that kind.
+# On the 2015 release and the plain download, the eGeMAPS row holds that release's own audio
+# features.
 #
-# The paper's video scores are well above the organisers', and it credits the scaling by speaker.
+# Three of the paper's video scores are above the organisers', and it credits scaling by speaker.
 # But the organisers used another regressor, and no table varies the scaling alone. This one does.
 
 # %%
@@ -209,8 +210,8 @@ scaling
 # difference in mood between speakers. It also rests on two frames, the least and the greatest, so
 # one lost face can set the range.
 #
-# From here on all modalities are joined. We use the delays that the paper prints, as it does
-# throughout, so that this chapter and the next two describe one system.
+# From here on all modalities are joined, and each block of features is delayed. We take the delays
+# that the paper prints, so that this chapter and the next two describe one system.
 
 # %%
 delays = {
@@ -395,7 +396,9 @@ def oa_regression(staircases=None):
     return OARegression(first, RVMRegressor(), settings.oa_window, staircases=staircases, **inputs)
 
 
-scores = report.Table("The five systems (CCC on dev)", source, protocol="paper")
+scores = report.Table(
+    "The five systems: CCC on dev, and the largest prediction in size", source, protocol="paper"
+)
 with scores.attempt("RVM", "RVM-SR", "OA RVM", "OA RVM-SR", "OA RVM-SR by modality"):
     for name in table7.rows:
         scores[name] = {dimension: table7[name, dimension] for dimension in dimensions}
@@ -410,6 +413,20 @@ for name in table8.rows:
     with table8.attempt(name):
         table8[name] = {dimension: scores[name, dimension] for dimension in dimensions}
 table8
+
+# %% [markdown]
+# Here are all five systems together, with one more check. Ratings lie between −1 and 1, but nothing
+# holds a linear model there. Some ComParE columns have very long tails, and on a new speaker one of
+# them can reach many times its training range. A few such frames are enough to ruin a CCC,
+# and a prediction far beyond 1 in the last two columns would give them away.
+
+# %% tags=["hide-input"]
+for name in scores.rows:
+    with scores.attempt(name):
+        scores[name, "Arousal"]  # stops here if the system could not be fitted
+        for dimension, traces in fitted[name].predict(corpus.partition("dev")).items():
+            scores[name, f"largest {dimension}"] = max(np.abs(t).max() for t in traces.values())
+scores
 
 # %% [markdown]
 # Two intervals can overlap although one system wins for every speaker, because both rise and fall
@@ -537,9 +554,9 @@ stacking
 
 # %% [markdown] tags=["solution"]
 # In-sample stacking fits the training speakers best, because it leans on whichever first stage has
-# memorised them most. Held-out stacking gives some of that up, and is rewarded on dev only if the
-# first stage's overfitting was what held it back. Where a wide gap between train and dev remains,
-# the second stage is overfitting by itself: it too chooses among thousands of columns.
+# memorised them most. Held-out stacking gives some of that up, but dev need not reward it. With
+# nine speakers its first stages learn from only six, so the second stage is trained on worse
+# predictions than it will meet. The gap between train and dev is the thing to notice in both rows.
 
 # %% [markdown]
 # **3. Build.** Throw the staircase's regressor away. From `transform` and `thresholds_` alone,

@@ -21,7 +21,7 @@
 #
 # The system is the OA RVM of [the previous chapter](08_staircase.ipynb), set up in the same way.
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "slow"]
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
@@ -31,7 +31,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from affectlib import RVMRegressor, report
-from affectlib.datasets import simulate_recola
+from affectlib.datasets import EmotionEffects, simulate_recola
 from affectlib.emotion import (
     Calibrated,
     ChangePartition,
@@ -84,14 +84,24 @@ with report.attempt():
     recording = corpus.partition("train")[0]
     shown = slice(round(20 * corpus.rate), round(32 * corpus.rate))
     trace, times = recording.rating("arousal"), recording.times[shown]
+    masks = {part: rules[part](trace, corpus.rate)[shown] for part in "BCA"}
+    # Zoom in on two seconds with about eight changes, so that the still stretches can be seen.
+    start = np.abs(np.convolve(masks["C"], np.ones(50), "valid") - 8).argmin()
+    near = slice(start, start + 50)
+
+    fig, (zoom, middle, ax) = plt.subplots(3, figsize=(7, 5.4), height_ratios=[1.5, 1, 1.3])
     colours = {"B": report.PALETTE[5], "C": report.PALETTE[1], "A": report.PALETTE[2]}
-    fig, (top, ax) = plt.subplots(2, figsize=(7, 4), sharex=True, height_ratios=[2, 1.2])
-    top.plot(times, trace[shown], color="#CCCCCC", linewidth=1)
-    for part, label in {"B": "B: before", "C": "C: change", "A": "A: after"}.items():
-        mask = rules[part](trace, corpus.rate)[shown]
-        top.plot(times[mask], trace[shown][mask], ".", color=colours[part], label=label)
-    top.set_ylabel("Arousal")
-    top.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, markerscale=2)
+    zoom.plot(times[near], trace[shown][near], color="#CCCCCC", linewidth=1)
+    for part, marker, word in zip("BCA", ">o<", ("before", "change", "after"), strict=True):
+        points = (values[near][masks[part][near]] for values in (times, trace[shown]))
+        zoom.plot(*points, marker, color=colours[part], label=f"{part}: {word}")
+    zoom.set(xlabel="Time (s)", ylabel="Arousal")
+    zoom.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3)
+    middle.plot(times, trace[shown], color=report.COLOURS["gold"])
+    middle.axvspan(*times[near][[0, -1]], color="#E5E5E5", zorder=0)
+    middle.sharex(ax)
+    middle.set_ylabel("Arousal")
+    middle.tick_params(labelbottom=False)
     lanes = {name: rules[name] for name in ["B", "A", *change_rules]}
     lanes["Random, as many"] = RandomFrames(rules[change_rules[-1]], run.seed)
     for lane, (name, rule) in enumerate(lanes.items()):
@@ -104,11 +114,12 @@ with report.attempt():
     report.figure(
         fig,
         "change-partitions",
-        caption="The frames that each rule keeps, in 12 s of the first training recording. The "
-        "last row is a control that keeps as many of the recording's frames as the row above it.",
-        alt="An arousal rating with each frame coloured as before, during or after a change. "
-        "Beneath it, a strip for each rule shows the kept frames: scattered for B, A, C and the "
-        "random control, and in long runs for the two smoothed rules.",
+        caption="The frames that each rule keeps. Top: the partitions, frame by frame, in the "
+        "shaded two seconds. Below: 12 s of the first training recording. The last strip is a "
+        "control that keeps as many of the recording's frames as the strip above it.",
+        alt="A close view of an arousal rating with each frame marked as before, during or after "
+        "a change. Beneath a longer view, a strip for each rule shows the kept frames: scattered "
+        "for B, A, C and the random control, and in long runs for the two smoothed rules.",
         source=corpus.source,
         paper=(2016, 4),
     )
@@ -168,7 +179,7 @@ delays = {
 # - Both stages must be restricted, or the first would still learn from every frame.
 #
 # As in the paper, the steps and the centring and scaling of arousal are **tuned on dev**, for each
-# row separately, and so were the delays and the two $[W, T, R]$ settings.
+# row separately. The delays and the two $[W, T, R]$ settings are the ones that the authors chose.
 
 
 # %%
@@ -192,7 +203,7 @@ table9
 # Look at the published columns first. B and A are the frames in which *nothing* changes, and each
 # is about a fifth of the data. Yet B scores 0.814 and 0.681, above C's 0.809 and 0.647
 # {cite:p}`huang2016`. The one score above that of all the data, 0.707 against 0.696 for valence, is
-# the best of ten cells, and the paper's own runs of this one system range from 0.654 to 0.696
+# one cell in ten, and the paper's own runs of this one system range from 0.654 to 0.696
 # (its Tables 8 to 10).
 #
 # ## The missing control
@@ -234,8 +245,9 @@ with report.attempt("wins", "losses", "cases"):
 
 # %% [markdown]
 # The intervals cover the draw of dev speakers. They do not cover the control's one draw of frames,
-# or the luck of a greedy fit, which may take another path when a few rows change. Trust a pattern
-# across the rows more than any single row.
+# or the luck of a greedy fit. With other rows the RVM may pick other columns, and one long-tailed
+# column can sink a score, as the previous chapter explains. Trust a pattern across the rows more
+# than any single row.
 #
 # The simulator shows emotion equally clearly whether it is changing or still. On simulated data,
 # then, this is a test of the method with nothing planted for it to find. For real ratings, see
@@ -261,9 +273,8 @@ sandbox = simulate_recola("2015", seed=run.seed).partition("train", "dev")
 
 def try_rule(select):
     """Return the share of training frames kept for arousal, and the CCC on dev."""
-    system = FeatureFusion(
-        RVMRegressor(max_iter=30), dimensions=["arousal"], delay=2.4, select=select
-    )
+    rvm, lag = RVMRegressor(max_iter=30), EmotionEffects().arousal_lag
+    system = FeatureFusion(rvm, dimensions=["arousal"], delay=lag, select=select)
     kept = kept_share(select, sandbox.partition("train"))["arousal"]
     return {"Share kept": kept, "Arousal CCC": evaluate(system, sandbox)["arousal"]}
 

@@ -22,7 +22,7 @@
 #
 # The features, scaling and delays are those of [the staircase chapter](08_staircase.ipynb).
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "slow"]
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
@@ -32,7 +32,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from affectlib import RVMRegressor, StaircaseRegressor, report
-from affectlib.datasets import simulate_folder, write_predictions
+from affectlib.datasets import EmotionEffects, simulate_folder, write_predictions
 from affectlib.emotion import (
     Calibrated,
     FeatureFusion,
@@ -107,6 +107,8 @@ for name, system in systems.items():
             with by_group.attempt(row := f"{group}: {name.lower()}"):
                 members = dev.where(lambda r, genders=genders: r.gender in genders, "genders")
                 by_group[row] = score(predictions, members)
+                traces = [predictions[d][r.id] for d in dimensions for r in members]
+                by_group[row, "Largest prediction"] = np.abs(np.concatenate(traces)).max()
 
 # %% tags=["hide-input"]
 if "Control" in fitted:
@@ -155,7 +157,9 @@ table10
 # %% [markdown]
 # Only the first and last rows can be compared. *Female* and *Male* are scored on different people,
 # so a gap between them may only mean that one group is easier to predict. The next table scores all
-# three systems on each group.
+# three systems on each group. It also gives the largest prediction in size: with few training
+# speakers, a new one more often has features far outside their range, and a linear model follows
+# them off the rating scale of −1 to 1.
 
 # %% tags=["hide-input"]
 by_group.rows.sort(key=lambda row: list(groups).index(row.partition(":")[0]))
@@ -187,7 +191,9 @@ with report.attempt(*(f"{key}-{dimension}" for key in keys for dimension in dime
 
 # %% [markdown]
 # The intervals cover the draw of dev speakers. The control is one of many ways to deal the training
-# speakers, and they do not cover that; the second exercise shows how much it adds.
+# speakers, and they do not cover that; the second exercise shows how much it adds. If a control
+# went off the scale, it enters the last two rows with opposite signs, and says more about that one
+# deal than about gender.
 #
 # ## The test submissions
 #
@@ -232,9 +238,9 @@ entries = {
 }
 
 # %% [markdown]
-# RECOLA's owners keep the test ratings to themselves. On a licensed copy the rows below say so, and
-# a build writes each entry's predictions in the gold standard's ARFF format, beside this chapter's
-# exported figures. The simulated corpus has test ratings, so its rows are scored.
+# RECOLA's owners keep the test ratings to themselves. Without them the rows below say so, and a
+# build writes each entry's predictions in the gold standard's ARFF format, under `predictions/2016`
+# in its output folder. The built-in simulation has test ratings, so its rows are scored.
 
 # %%
 table12 = report.PaperTable(2016, 12, source, protocol="paper")
@@ -243,9 +249,7 @@ for name, system in entries.items():
         test = corpus.partition("test")
         predictions = cross_predict(system, corpus, cv="test")
         if run.export and not all(recording.ratings for recording in test):
-            folder = f"test-predictions/{name.lower().replace(' ', '-')}"
-            write_predictions(predictions, test, run.export / folder)
-            report.note(f"{name}: the test predictions are in {folder}.")
+            write_predictions(predictions, test, run.export / "2016" / name.replace(" ", "-"))
         table12[name] = score(predictions, test)
 table12
 
@@ -290,8 +294,8 @@ report.figure(
 )
 
 # %% [markdown]
-# Tuning on dev is one cause. The test speakers may also be harder, and the systems are not quite
-# the same. [Selection effects](19_selection_effects.ipynb) measures the first of these.
+# Tuning on dev may be one cause, and [selection effects](19_selection_effects.ipynb) measures it.
+# The test speakers may also be harder, and the systems are not quite the same.
 #
 # ## Take-aways
 #
@@ -301,7 +305,8 @@ report.figure(
 # - Having fewer speakers accounts for {glue:text}`fewer-arousal` and {glue:text}`fewer-valence` of
 #   that, and matching the gender for {glue:text}`matching-arousal` and
 #   {glue:text}`matching-valence`.
-# - Scores on different speakers cannot be compared, whether they are women and men or dev and test.
+# - A gap between scores on different speakers, whether women and men or dev and test, reflects the
+#   speakers as well as the systems.
 # - The paper's test evidence for the staircase is a tie for arousal and 0.012 for valence. Set that
 #   beside the width of a paired interval on nine speakers.
 #
@@ -311,7 +316,8 @@ report.figure(
 # how much the genders differ. Its dimensions are called energy and mood.
 
 # %%
-plain = FeatureFusion(RVMRegressor(max_iter=30), dimensions=["energy"], delay=2.4)
+lag = EmotionEffects().arousal_lag  # as planted
+plain = FeatureFusion(RVMRegressor(max_iter=30), dimensions=["energy"], delay=lag)
 
 # %% [markdown]
 # **1. Predict.** `simulate_folder(gender=0)` has no difference between women and men. At

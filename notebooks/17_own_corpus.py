@@ -41,13 +41,14 @@ options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
 from dataclasses import replace
+from functools import cache
 from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import numpy as np
 
 from affectlib import Corpus, RVMRegressor, StaircaseRegressor, delay_sweep, report
-from affectlib.datasets import simulate_folder, write_predictions
+from affectlib.datasets import EmotionEffects, simulate_folder, write_predictions
 from affectlib.emotion import (
     Calibrated,
     DecisionFusion,
@@ -81,6 +82,11 @@ modalities = [m for m in given.modalities if all(m in r.modalities for r in rate
 dimensions = [d for d in given.dimensions if all(d in r.ratings for r in rated)]
 if gaps := [n for n in (*given.modalities, *given.dimensions) if n not in modalities + dimensions]:
     report.note(f"Left out, because some recordings lack them: {', '.join(gaps)}.")
+if flat := [
+    d for d in dimensions if len({f(r.ratings[d]) for r in rated for f in (np.min, np.max)}) == 1
+]:
+    report.note(f"Left out, because their ratings never change: {', '.join(flat)}.")
+    dimensions = [d for d in dimensions if d not in flat]
 if unrated := sum(not r.ratings and r.partition != "test" for r in given):
     report.note(f"Train and dev recordings left out, because they have no ratings: {unrated}.")
 
@@ -109,7 +115,7 @@ report.glue("dimensions", ", ".join(dimensions) or "none")
 contents
 
 # %% [markdown]
-# The ratings run at {glue:text}`rate` frames a second. The modalities are
+# The ratings run at {glue:text}`rate` Hz. The modalities are
 # {glue:text}`modalities`, and the dimensions are {glue:text}`dimensions`.
 #
 # ## Choose inside, score outside
@@ -141,7 +147,8 @@ report.diagram(
 # \bigr).
 # $$
 #
-# The sweep and the output-associative window shrink if your recordings are short.
+# The sweep and the output-associative window shrink if your recordings are short. The first folded
+# cell below lists the settings.
 
 # %%
 duration = np.median([r.n_frames for r in rated or corpus]) / corpus.rate
@@ -165,14 +172,12 @@ def prepare(train, held_out):
 
 
 cv = None if {r.partition for r in rated} == {"train", "dev"} else settings.folds
-prepared = []
 
 
+@cache
 def folds():
     """Return the prepared splits, or say what the corpus needs."""
-    if not prepared:
-        prepared.extend([prepare(*pair) for pair in split(corpus, cv)])
-    return prepared
+    return [prepare(*pair) for pair in split(corpus, cv)]
 
 
 # %% tags=["hide-cell"]
@@ -254,7 +259,7 @@ scores
 
 # %% tags=["hide-input"]
 with report.attempt("clear-wins", "comparisons", "leaders"):
-    folds()
+    folds()  # stops here if the corpus cannot be split
     gains = {
         name: {d: scores[name, d] - scores["Feature fusion", d] for d in dimensions}
         for name in recipes
@@ -268,9 +273,9 @@ with report.attempt("clear-wins", "comparisons", "leaders"):
         "line at zero.",
         source=source,
     )
-    flat = [gain for by_dimension in gains.values() for gain in by_dimension.values()]
-    report.glue("clear-wins", sum(gain.low > 0 for gain in flat))
-    report.glue("comparisons", len(flat))
+    every = [gain for by_dimension in gains.values() for gain in by_dimension.values()]
+    report.glue("clear-wins", sum(gain.low > 0 for gain in every))
+    report.glue("comparisons", len(every))
     report.glue("leaders", ", ".join(f"“{scores.best(d)}” for {d}" for d in dimensions))
 
 # %% [markdown]
@@ -344,19 +349,18 @@ ideas
 # Each score above is honest, but the *highest* of them is not: picking a winner is a choice made on
 # those speakers. That is what a test partition is for. Each dimension's winner is trained again on
 # train and dev together, and predicts test. If test has no ratings, a build writes the predictions
-# beside this chapter's exported figures.
+# under `predictions/own-corpus` in its output folder.
 
 # %%
 final = report.Table("Each dimension's chosen system, on test", source, columns=["System", "CCC"])
 with final.attempt(*dimensions):
-    folds()
+    folds()  # stops here if the corpus cannot be split
     winners = {dimension: scores.best(dimension) for dimension in dimensions}
     last = prepare(*split(corpus, "test")[0])
     outputs = {name: predict(recipes[name], [last]) for name in set(winners.values())}
     on_test = {dimension: outputs[name][dimension] for dimension, name in winners.items()}
     if run.export and any(len(r.ratings) < len(dimensions) for r in last.held_out):
-        write_predictions(on_test, last.held_out, run.export / "test-predictions")
-        report.note("The test predictions are in test-predictions.")
+        write_predictions(on_test, last.held_out, run.export / "own-corpus")
     for dimension, name in winners.items():
         final[dimension, "System"] = name
         with final.attempt(dimension):
@@ -380,7 +384,7 @@ final
 
 # %%
 sandbox = simulate_folder(seed=run.seed)
-plain = FeatureFusion(rvm, dimensions=["energy"], delay=2.4)
+plain = FeatureFusion(rvm, dimensions=["energy"], delay=EmotionEffects().arousal_lag)
 
 # %% [markdown]
 # **1. Predict.** Your rating tool ran from 0 to 100 instead of from −1 to 1. Which of these change:
