@@ -132,7 +132,8 @@ front_ends = {
     "SDC": lambda signal, rate: summary(features.shifted_delta_cepstra(signal, rate)),
     "eGeMAPS": features.egemaps_functionals,
 }
-whole, front = {}, report.Table("Balanced accuracy on whole utterances; chance is 0.5", source)
+front = report.Table(f"Balanced accuracy on {len(sample)} whole utterances; chance is 0.5", source)
+whole = {}
 for name, front_end in front_ends.items():
     with front.attempt(name):
         rows = extract(front_end, [sounds[i] for i in sample.index])
@@ -173,7 +174,7 @@ def token_functionals(signal, rate, times):
     return np.reshape([features.egemaps_functionals(cut, rate) for cut in cuts], (-1, 88))
 
 
-cuts = report.Table("Sadness from whole utterances and from their token words", source)
+cuts = report.Table(f"Sadness from {len(sample)} utterances, whole or by token words", source)
 cuts["Length only"] = whole["Length only"]
 with cuts.attempt("eGeMAPS, whole utterance", "eGeMAPS, token words"):
     rows = extract(token_functionals, [(*sounds[i], token_times[i]) for i in sample.index])
