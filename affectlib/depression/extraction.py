@@ -39,6 +39,8 @@ class Features(BaseEstimator):
 
 def extract(features: Features, corpus: Interviews) -> list[np.ndarray]:
     """Return each interview's read-only (n_rows, n_columns) array, in the corpus's order."""
+    if not _is_built_in(features):  # a user's class may be edited, and keep its name
+        return joblib.Parallel()(joblib.delayed(_rows)(features, item.media) for item in corpus)
     recipe = joblib.hash(features)
     found = {item.media: _recent.get((recipe, item.media)) for item in corpus}
     known = {media: rows for media, rows in found.items() if rows is not None}
@@ -50,6 +52,11 @@ def extract(features: Features, corpus: Interviews) -> list[np.ndarray]:
             if _recent.getsizeof(rows) <= _recent.maxsize:
                 _recent[recipe, media] = rows
     return [known[item.media] for item in corpus]
+
+
+def _is_built_in(features: Features) -> bool:
+    parts = features.parts if isinstance(features, Joined) else []
+    return type(features).__module__ == __name__ and all(map(_is_built_in, parts))
 
 
 def _rows(features: Features, media: Media) -> np.ndarray:

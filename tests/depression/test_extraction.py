@@ -5,7 +5,7 @@ import pytest
 from joblib import parallel_config
 
 from affectlib.datasets.daic import load_interviews, simulate_interviews
-from affectlib.depression import Egemaps, Face, Joined, Speech, Vtc, extract
+from affectlib.depression import Egemaps, Face, Features, Joined, Speech, Vtc, extract
 from affectlib.features import egemaps_functionals, spectral_features
 from affectlib.interview import Turn
 from tests.datasets.daic import copies
@@ -53,6 +53,15 @@ def test_an_edited_file_is_never_served_from_the_cache(tmp_path):
     (tmp_path / "300_CLNF_pose.txt").write_text(copies.pose().replace(", 6\n", ", 7\n"))
     after = extract(Face("pose"), load_interviews(tmp_path))[0]
     assert (before[0, 2], after[0, 2]) == (6, 7)
+
+
+def test_a_users_own_features_are_never_served_from_memory():
+    class Constant(Features):
+        def rows(self, media):
+            return np.array([[value]])
+
+    for value in (1, 2):
+        assert extract(Joined([Constant()]), simulate_interviews())[0] == value
 
 
 def test_parallel_extraction_keeps_the_order():

@@ -55,7 +55,7 @@ class Size(NamedTuple):
     action_units: int
 
 
-SIZES = {"small": Size(6.0, 1.3, 0.6, 4, 6), "full": Size(450.0, 3.2, 0.25, 68, 20)}
+SIZES = {"small": Size(6.0, 1.3, 0.6, 4, 6), "full": Size(500.0, 3.2, 0.25, 68, 20)}
 
 
 class Effects(NamedTuple):
