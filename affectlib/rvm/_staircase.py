@@ -176,12 +176,13 @@ class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
 
 def _thresholds(targets: np.ndarray, n_classes: int) -> np.ndarray:
     """Cut at equal percentiles, so that every class has a member however many targets tie."""
-    levels = np.unique(targets)
-    if len(levels) < 2:
+    ordered, n_classes = np.sort(targets), min(n_classes, len(targets))
+    # Means of the same ratings can differ by rounding, and must not be cut apart.
+    gaps = np.flatnonzero(np.diff(ordered) > 1e-9 * np.ptp(ordered))
+    if not len(gaps):
         return np.empty(0)
-    ranks = np.arange(1, min(n_classes, len(targets))) * len(targets)
-    cuts = np.sort(targets)[-(-ranks // min(n_classes, len(targets))) - 1]
-    return np.unique(np.minimum(cuts, levels[-2]))
+    ranks = (np.arange(1, n_classes) * len(ordered) - 1) // n_classes
+    return ordered[np.unique(gaps[np.searchsorted(gaps, ranks).clip(max=len(gaps) - 1)])]
 
 
 class _StepMoments:

@@ -74,3 +74,11 @@ def test_every_class_has_a_member_however_targets_tie(values, n_classes):
     thresholds = _thresholds(targets, n_classes)
     assert min(len(set(values)), 2) - 1 <= len(thresholds) < n_classes
     assert set((targets > thresholds[:, None]).sum(axis=0)) == set(range(len(thresholds) + 1))
+
+
+def test_targets_that_differ_only_by_rounding_stay_together():
+    rng = np.random.default_rng(0)
+    exact = rng.integers(0, 7, 500) / 6
+    rounded = exact + 1e-16 * rng.normal(size=500)
+    expected = exact > _thresholds(exact, 5)[:, None]
+    assert_array_equal(rounded > _thresholds(rounded, 5)[:, None], expected)
