@@ -96,7 +96,7 @@ with report.attempt():
 
 # %%
 static = np.hstack(features.spectral_features(vowel, rate, n_mfcc=4, n_bands=4))
-sdc = features.shifted_deltas(static, **audio_settings.sdc)
+sdc = features.shifted_deltas(static, spread=3, shift=3, n_blocks=5)
 print(f"{static.shape} -> {sdc.shape} (frames, columns)")
 
 # %% [markdown]
@@ -141,7 +141,8 @@ with report.attempt("sdc-gain"):
 # descriptors and their deltas. Five *functionals* of each (mean, standard deviation, minimum,
 # maximum and range) over a sliding 3 s window give 650 columns. Its rival is **eGeMAPS**
 # {cite:p}`eyben2016`, a small set chosen on theoretical grounds, which the challenge provides as
-# the `audio` modality.
+# the `audio` modality. Six of our 65 deltas differ from openSMILE's, which fade through a
+# recording; the [manual](../book/manual/audio.md) explains.
 #
 # The system is [output-associative regression](05_fusion.ipynb) with RVMs in both stages. As in
 # the paper, the second stage's steps are chosen on dev.
