@@ -95,31 +95,34 @@ report.diagram(
 )
 
 # %% [markdown]
-# Is that better than the best single modality? The paper says so, and that skin conductance (EDA)
-# added nothing, but it prints neither comparison. Here are both, with the delay compensated.
+# Is that better than the best single modality? The paper says so. It also says that audio alone
+# does about as well for arousal, and that skin conductance (EDA) adds nothing, but it prints none
+# of these comparisons. Here they are, with the delay compensated.
 
 # %%
 alone = report.Table("An RVM on each modality, and on all (CCC on dev)", corpus.source, "paper")
 for modality in modalities:
     with alone.attempt(modality):
         alone[modality] = evaluate(rvms[f"RVM {modality}"], corpus)
-with alone.attempt("All joined", "All minus the best one"):
+with alone.attempt("All joined", "All minus the best one", "Audio minus all"):
     best = {d: alone[alone.best(d), d] for d in dimensions}
     alone["All joined"] = evaluate(joined["RVM"], corpus)
     alone["All minus the best one"] = {d: alone["All joined", d] - best[d] for d in dimensions}
+    alone["Audio minus all"] = {d: alone["audio", d] - alone["All joined", d] for d in dimensions}
 with alone.attempt("Loss from adding EDA"):
     with_eda = evaluate(FeatureFusion(rvm, [*modalities, "eda"], **compensated), corpus)
     alone["Loss from adding EDA"] = {d: alone["All joined", d] - with_eda[d] for d in dimensions}
 alone
 
 # %% tags=["remove-cell"]
-for claim, row in {
-    "fusion-beats-one-modality": "All minus the best one",
-    "eda-does-not-help": "Loss from adding EDA",
-}.items():
+for claim, row, claimed_for in [
+    ("fusion-beats-one-modality", "All minus the best one", dimensions),
+    ("audio-suffices-for-arousal", "Audio minus all", ["arousal"]),
+    ("eda-does-not-help", "Loss from adding EDA", dimensions),
+]:
     with report.attempt():
-        for d in dimensions:
-            report.evidence(claim, f"{d}: RVM, delay compensated", alone[row, d], corpus.source)
+        for d in claimed_for:
+            report.evidence(claim, f"{d}: feature-level RVM", alone[row, d], corpus.source)
 
 # %% [markdown]
 # ## Decision-level fusion
@@ -285,7 +288,7 @@ report.diagram(
     bypass=[("ECG", "Join the\nfeatures")],
     highlight=["Join the\nfeatures"],
     name="oa-regression",
-    caption="Output-associative regression. The lower arrow carries the features of every modality",
+    caption="Output-associative regression",
     alt="As in OA fusion, but the features also bypass the first stage and are joined to the OA "
     "matrix before the two RVMs.",
     paper=(2015, 6),

@@ -1,3 +1,11 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # The 2015 challenge entries
 #
@@ -59,13 +67,13 @@ report.diagram(
 # [output-associative (OA) back end](05_fusion.ipynb). Two also use the
 # [ComParE audio features](06_audio_only.ipynb).
 #
-# | Entry | Front ends | Back end | It also sees |
-# |---|---|---|---|
-# | 1 | An SVR for each modality | Ridge | |
-# | 2 | One RVM on the joined features | RVM | Those features |
-# | 3 | The same, with ComParE joined too | RVM | Those features |
-# | 4 | An SVR and an RVM for each modality | RVM | The four modalities' features |
-# | 5 | As 4, with other $C$; for arousal, ComParE is a fifth modality | RVM | The four only |
+# | Entry | Front ends | Back end |
+# |---|---|---|
+# | 1 | An SVR for each modality | Ridge, on the OA matrix |
+# | 2 | One RVM on the joined modalities | RVM, on the OA matrix and the features |
+# | 3 | As 2, with ComParE joined too | As 2, with ComParE among the features |
+# | 4 | An SVR and an RVM for each modality | As 2 |
+# | 5 | As 4, with other values of $C$, and with ComParE for arousal | As 2 |
 #
 # Entries 1, 2 and 4 are systems of the fusion chapter.
 
@@ -203,13 +211,13 @@ on_test
 # which are relative gains of 66.7% and 53.9%. All five published entries clear the baseline by far
 # more than they differ from each other.
 #
-# ### Look before you send
+# ## Look before you send
 #
 # One check needs no test ratings. A linear model follows a feature wherever it goes, so a test
 # speaker with one wild feature gets predictions far off the rating scale, and a few seconds of
-# those can ruin a pooled CCC. The authors met this: skin conductance gave abnormally high valence
-# on test, which is one reason why no entry uses it. Compare the predictions' range with the
-# ratings'.
+# those can ruin a pooled CCC. The authors saw something like this: skin conductance gave
+# abnormally high valence on test, which is one reason why no entry uses it. So compare the range
+# of the predictions with that of the ratings.
 
 # %% tags=["hide-input"]
 ranges = report.Table(
@@ -277,8 +285,10 @@ for number, (column, (table, d)) in product((1, 2, 3, 5), columns.items()):
 differences
 
 # %% [markdown]
-# Another way to ask: draw the speakers again, and see who wins. Every score carries the same 2,000
-# resamples of its speakers, so we can count how often each entry comes first.
+# A difference of exactly zero is no fault: two sparse back ends can keep the very same columns.
+#
+# Another way to ask is to draw the speakers again, and see who wins. A table's scores all carry the
+# same resamples of the speakers, so we can count how often each entry comes first.
 
 # %%
 wins = report.Table("Share of resamples won", corpus.source, "paper", columns=columns, digits=2)
@@ -298,9 +308,9 @@ wins
 # Trust a ranking only if one entry takes nearly all of a column. Even then, a dev column repeats
 # whatever the tuning gained, since every resample is drawn from the speakers that were tuned on.
 #
-# In the simulated book, take care with entries 3 and 5. Its waveforms are synthesised from the
-# emotion by a route of their own, apart from its audio features, so ComParE adds a new view of the
-# emotion. On RECOLA the two sets describe the same sound.
+# On simulated data, entries 3 and 5 have an unfair edge. The simulator makes its waveforms and its
+# audio features separately, so ComParE gives a second, independent view of the emotion. On RECOLA
+# the two feature sets describe the same sound.
 #
 # ## Take-aways
 #
@@ -350,27 +360,31 @@ report.figure(
 # in any regular way: their width comes from the nine *test* speakers.
 
 # %% [markdown]
-# **2. Change.** The 2015 challenge joined all recordings and computed one CCC. The 2018 challenge
-# averaged the CCCs of single recordings. Score the same predictions both ways, with
-# `ccc(..., per_recording=True)`. Then score a "system" that knows only each speaker's mean rating.
+# **2. Change.** Give one test speaker a faulty microphone: for two seconds, multiply their audio
+# features by 100. That is under 0.4% of the test frames. What happens to the pooled CCC? Then
+# repair it as well as you can without the test ratings.
 
 # %% tags=["solution"]
-from affectlib import ccc
+from dataclasses import replace
 
-gold = [r.rating("arousal") for r in test]
-table = report.Table("Two ways to score arousal on test", small.source, None)
-for label, traces in {
-    "RVM": [predicted[r.id] for r in test],
-    "Each speaker's true mean": [np.full_like(trace, trace.mean()) for trace in gold],
-}.items():
-    table[label, "Pooled"] = ccc(gold, traces)
-    table[label, "Mean over recordings"] = ccc(gold, traces, per_recording=True)
+audio = test[0].features["audio"].copy()
+audio[500:550] *= 100
+glitched = replace(test[0], features={**test[0].features, "audio": audio})
+faulty = test.map(lambda r: glitched if r.id == glitched.id else r)
+
+wild = fit_clone(simple, pool).predict(faulty)["arousal"]
+rated = np.concatenate([r.rating("arousal") for r in pool])
+clipped = {id: trace.clip(rated.min(), rated.max()) for id, trace in wild.items()}
+
+table = report.Table("Two seconds of wild features (CCC on test)", small.source)
+for label, traces in {"Clean": predicted, "Faulty": wild, "Faulty, clipped": clipped}.items():
+    table[label] = score({"arousal": traces}, small)
 table
 
 # %% [markdown] tags=["solution"]
-# A flat line for each speaker tracks nothing, and scores zero on every recording, yet it earns a
-# pooled score: pooling also rewards telling calm speakers from excited ones. Scores under the two
-# rules cannot be compared.
+# CCC is built from squares, so a few huge errors outweigh thousands of good frames. The interval
+# gives the game away: it is very wide, because some resamples leave that speaker out. Clipping to
+# the range of the training ratings needs no test labels, and wins back most of the loss.
 
 # %% [markdown]
 # **3. Build.** Be the organiser. Write a submission with `write_predictions`, read it back with
