@@ -25,11 +25,14 @@ sphinx:
     html_css_files: [book.css, affectlib.css]
     html_js_files: [slider.js]
     mathjax_path: mathjax/tex-svg-full.js
+    html_context:
+      default_mode: auto  # left unset, the theme logs an error on a first visit
     html_theme_options:
       navbar_persistent: []  # or there are two search boxes
       search_bar_text: Search this book
       home_page_in_toc: true
     autodoc_typehints: none  # the docstrings give types, with shapes and units
+    autodoc_preserve_defaults: true  # their values can hold the machine's paths
     autodoc_member_order: bysource
     autodoc_inherit_docstrings: false  # scikit-learn's link to its own manual
     autodoc_default_options:

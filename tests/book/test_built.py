@@ -62,6 +62,12 @@ def test_the_record_and_the_exports_are_written(built):
         assert any(built.glob(pattern))
 
 
+def test_no_page_holds_a_path_of_this_machine(built):
+    scratch = str(built.parent.parent).encode()  # holds the install, the corpus and the output
+    files = filter(Path.is_file, (built / "html").rglob("*"))
+    assert [path for path in files if scratch in path.read_bytes()] == []
+
+
 @functools.cache
 def parsed(path):
     return BeautifulSoup(path.read_bytes(), "html.parser")
@@ -176,6 +182,18 @@ def test_a_solution_unfolds(page):
     expect(fold.locator(".cell").first).to_be_visible()
 
 
+def test_the_contents_open_on_a_phone(page):
+    page.set_viewport_size(PHONE)
+    page.goto("book/index.html")
+    page.locator(".primary-toggle:visible").first.click()
+    expect(page.locator(".bd-links a[href*='01_data']")).to_be_in_viewport(timeout=30_000)
+
+
 def test_search_finds_a_chapter(page):
-    page.goto("search.html?q=staircase")
+    page.goto("index.html")
+    page.wait_for_url("**/book/index.html")
+    page.locator(".search-button__button:visible").first.click()
+    page.locator("input[type=search]:visible").fill("staircase")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/search.html?q=staircase")
     expect(page.locator("ul.search a[href*='08_staircase']").first).to_be_visible(timeout=30_000)
