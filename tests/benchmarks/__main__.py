@@ -3,7 +3,7 @@
 import argparse
 import platform
 import re
-from importlib import import_module
+import sys
 from importlib.metadata import version
 from pathlib import Path
 from string import Template
@@ -11,11 +11,12 @@ from string import Template
 import psutil
 from threadpoolctl import threadpool_info
 
+from tests.benchmarks import audio, kernels, reading, rvm
 from tests.benchmarks.harness import SIZES, Options, markdown_table, section_table, speed_up
 
 HERE = Path(__file__).parent
 PAGE = HERE.parents[1] / "book" / "manual" / "performance.md"
-MODULES = ["rvm", "kernels", "audio", "reading"]
+MODULES = [rvm, kernels, audio, reading]
 PACKAGES = ["numpy", "scipy", "scikit-learn", "fastrvm", "sklearn-rvm", "librosa", "liac-arff"]
 
 
@@ -26,7 +27,8 @@ def machine():
     return (
         f"{named[1] if named else platform.processor()}, {psutil.cpu_count()} cores, "
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}; "
-        f"BLAS threads: {threads}. Python {platform.python_version()}, "
+        f"{psutil.cpu_percent(0.5):.0f}% busy with other work; BLAS threads: {threads}. "
+        f"Python {platform.python_version()}, "
         + ", ".join(f"{name} {version(name)}" for name in PACKAGES)
     )
 
@@ -45,10 +47,7 @@ def goals_table(measured):
 
 
 def main(arguments=None):
-    sections = {}
-    for module in MODULES:
-        if (HERE / f"{module}.py").exists():
-            sections |= import_module(f"tests.benchmarks.{module}").SECTIONS
+    sections = {name: section for module in MODULES for name, section in module.SECTIONS.items()}
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=sections, default=list(sections))
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
@@ -56,6 +55,7 @@ def main(arguments=None):
     parser.add_argument("--out", type=Path, help="default: the manual's page, for a complete run")
     chosen = parser.parse_args(arguments)
 
+    described = machine()
     found = {name: [] for name in chosen.cases}
     for size in chosen.sizes:  # the outer loop, so that cases share their data
         for name, comparisons in found.items():
@@ -68,7 +68,8 @@ def main(arguments=None):
     complete = set(chosen.cases) == set(sections) and set(chosen.sizes) == set(SIZES)
     if out := chosen.out or (complete and PAGE):
         page = Template((HERE / "page.md").read_text(encoding="utf-8")).substitute(
-            machine=machine(),
+            machine=described,
+            command=" ".join([parser.prog, *(arguments or sys.argv[1:])]),
             goals=goals_table(measured),
             sections="\n\n".join(
                 f"## {section.title}\n\n{section.method}\n\n{section_table(section, comparisons)}"

@@ -206,7 +206,8 @@ SECTIONS = {
         "Staircase",
         "`StaircaseRegressor` with 20 classes and 30 steps, against 19 fastrvm classifiers. Log "
         "loss is averaged over the thresholds at which fastrvm ran. Its bias is a column that "
-        "competes for steps; ours is always in the model.",
+        "competes for steps; ours is always in the model. So the two can choose different columns, "
+        "which matters most at a tenth of the size, where both overfit.",
         "Held-out log loss",
         with_data(staircase),
     ),
