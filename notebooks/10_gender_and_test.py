@@ -182,7 +182,8 @@ effects
 
 # %% tags=["remove-cell"]
 keys = dict(zip(("total", "fewer", "matching"), terms, strict=True))
-with report.attempt(*(f"{key}-{dimension}" for key in keys for dimension in dimensions)):
+with report.attempt("largest", *(f"{key}-{d}" for key in keys for d in dimensions)):
+    report.glue("largest", float(by_group["All: control", "Largest prediction"]), ".1f")
     for dimension in dimensions:
         for key, row in keys.items():
             report.glue(f"{key}-{dimension}", effects[row, dimension], "+.2f", interval=True)
@@ -304,7 +305,8 @@ report.figure(
 #   {cite:p}`huang2016`.
 # - Having fewer speakers accounts for {glue:text}`fewer-arousal` and {glue:text}`fewer-valence` of
 #   that, and matching the gender for {glue:text}`matching-arousal` and
-#   {glue:text}`matching-valence`.
+#   {glue:text}`matching-valence`. Believe this split only if the control stayed near the rating
+#   scale of −1 to 1: its largest prediction was {glue:text}`largest`.
 # - A gap between scores on different speakers, whether women and men or dev and test, reflects the
 #   speakers as well as the systems.
 # - The paper's test evidence for the staircase is a tie for arousal and 0.012 for valence. Set that
@@ -352,7 +354,8 @@ planted
 
 # %% tags=["solution"]
 alike = simulate_folder(seed=run.seed, gender=0)
-draws = [evaluate(PerGender(plain, control=True, seed=s), alike)["energy"].value for s in range(10)]
+controls = [PerGender(plain, control=True, seed=seed) for seed in range(10)]
+draws = [evaluate(control, alike)["energy"].value for control in controls]
 
 deals = report.Table("Energy CCC on dev with no gender effect", alike.source)
 deals["Worst of ten controls", "CCC"] = min(draws)

@@ -390,8 +390,13 @@ plain = FeatureFusion(rvm, dimensions=["energy"], delay=EmotionEffects().arousal
 # **1. Predict.** Your rating tool ran from 0 to 100 instead of from −1 to 1. Which of these change:
 # the RVM's CCC, and the share of frames kept by the paper's rule $[15, 0.0016, 5]$?
 
+
 # %% tags=["solution"]
-percent = sandbox.map(lambda r: replace(r, ratings={d: 50 * y + 50 for d, y in r.ratings.items()}))
+def rescaled(recording):
+    return replace(recording, ratings={d: 50 * y + 50 for d, y in recording.ratings.items()})
+
+
+percent = sandbox.map(rescaled)
 units = report.Table("The same energy ratings on two scales", sandbox.source)
 for name, version in {"From −1 to 1": sandbox, "From 0 to 100": percent}.items():
     units[name] = {
@@ -436,7 +441,7 @@ leak
 # %% [markdown] tags=["solution"]
 # Without the column, each scored clip has two clips of the same person in training, so the model
 # has already met that person's offsets. The score then describes new clips of known people, and the
-# interval counts one person as three. No software can detect this: fill in `speaker`.
+# interval counts one person as three. `affectlib check` cannot see this: fill in `speaker`.
 
 # %% [markdown]
 # **3. Build.** Should you record more people? Draw a learning curve: train on 2, 4, 6 and 8 of the
@@ -462,5 +467,6 @@ report.figure(
 
 # %% [markdown] tags=["solution"]
 # If the curve is still rising at its right-hand end, more speakers will probably do more for you
-# than another fusion scheme. The dots meet there only because every draw holds the same eight
+# than another fusion scheme. If it is flat, as it soon is for a linear model on a few columns, look
+# for better features. The dots meet at the end only because every draw holds the same eight
 # people, not because the score is certain.
