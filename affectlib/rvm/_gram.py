@@ -51,7 +51,8 @@ class GramRows:
             self.rows.update(enumerate(gram))
             return dict.fromkeys(requests)
         columns = {wanted.column for wanted in requests.values()}
-        if n_rows * design.product_cost > 2048 * n_columns:
+        # Guessing pays on tall matrices. Among a kernel's near copies it nearly always misses.
+        if n_rows > n_columns and n_rows * design.product_cost > 2048 * n_columns:
             # Take each fit's next guess in turn, up to a count that suits BLAS.
             size = max(_BATCH if room > 3 else 8, 8 * math.ceil(3 * len(columns) / 8))
             guessers = [self._foresee(wanted) for wanted in requests.values()]

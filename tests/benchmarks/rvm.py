@@ -189,8 +189,7 @@ SECTIONS = {
     "fit": Section(
         "One regression",
         "`RVMRegressor` on 1,538 columns. fastrvm takes the same steps, so the fits agree. "
-        "`ARDRegression` is another algorithm: each of its 30 iterations updates every weight, "
-        "and it keeps many more columns.",
+        "`ARDRegression` is another algorithm: each of its 30 iterations updates every weight.",
         "Held-out CCC",
         with_data(fit),
     ),
