@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: book test lint notebooks test-install pins
+.PHONY: book test lint notebooks benchmarks test-install pins
 
 book: $(VENV)/.installed-audio
 	$(BIN)/affectlib build $(ARGS)
@@ -18,6 +18,9 @@ lint: $(VENV)/.installed-dev
 
 notebooks: $(VENV)/.installed-audio
 	$(BIN)/python -m affectlib.build.refresh $(ARGS)
+
+benchmarks: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 # The whole book as a user gets it: from the last commit, in a new environment, far from here.
 test-install:

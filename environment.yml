@@ -1,31 +1,32 @@
-# conda env create -f environment.yml && conda activate affectlib && affectlib build
-# Run it in this folder. The minor versions are those of requirements.txt, where conda-forge has them.
+# In this folder: conda env create -f environment.yml, conda activate affectlib, affectlib build
+# Some versions are older than those in requirements.txt, where conda-forge lags behind PyPI.
 name: affectlib
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.11
-  - cachetools
-  - filelock
-  - ipykernel
-  - joblib
-  - jupyter-book=1.0.4
-  - jupytext
-  - lazy-loader
-  - matplotlib-base=3.11
-  - nbval
-  - numpy=2.4
-  - pandas=3
-  - papermill
-  - platformdirs
-  - pooch
-  - pyarrow-core
-  - pysoundfile
-  - pytest
-  - pytest-xdist
-  - python-xxhash
-  - scikit-learn=1.9
-  - scipy=1.17
-  - seaborn-base=0.13
+  - cachetools=7.2.1
+  - filelock=4.2.0
+  - ipykernel=7.4.0
+  - joblib=1.6.0
+  - jupyter-book=1.0.4.post1
+  - jupytext=1.19.1
+  - lazy-loader=0.6
+  - matplotlib-base=3.11.2
+  - nbval=0.11.0
+  - numpy=2.4.6
+  - pandas=3.0.6
+  - papermill=2.7.0
+  - platformdirs=4.13.0
+  - pooch=1.9.0
+  - pyarrow-core=25.0.0
+  - pysoundfile=0.14.0
+  - pytest=9.1.1
+  - pytest-xdist=3.8.0
+  - python-xxhash=3.7.0
+  - scikit-learn=1.9.1
+  - scipy=1.17.1
   - pip
   - pip:
-      - --editable .[audio]
+      - opensmile==2.6.0
+      - praat-parselmouth==0.4.7
+      - --editable .
