@@ -101,8 +101,12 @@ class GramRows:
             quality -= along * (quality[column] / limit[column])
             quality[column] = 0
             left = np.maximum(left - along**2, 1e-4)
-            column = int(np.argmax(quality**2 / left))
+            promise = quality**2 / left
+            column = int(promise.argmax())
             yield column
+            best, promise[column] = promise[column], 0
+            if promise.max() > 0.95 * best:  # too close for the sample to call
+                yield int(promise.argmax())
         # Near the last step, spend what room is left on the runners-up.
         yield from np.argsort(-(quality**2) / left)[:_BATCH].tolist()
 
