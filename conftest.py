@@ -1,4 +1,4 @@
-"""Shared set-up: a scratch cache, the open data, and no skipping in CI."""
+"""Set-up for tests and notebooks: a scratch cache, the open data, and no skipping in CI."""
 
 import functools
 import os
@@ -6,8 +6,6 @@ import shutil
 import tempfile
 
 import pytest
-
-IN_CI = os.environ.get("CI") == "true"
 
 
 def pytest_configure(config):
@@ -40,9 +38,9 @@ def open_data():
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """Skip the open-data notebooks without their data. In CI they run, and so fail."""
+    """Skip the open-data notebooks without their data."""
     cells = [item for item in items if item.path.suffix == ".ipynb"]
-    if not cells or IN_CI:
+    if not cells:
         return
     from affectlib.build.chapters import find_chapters
 
@@ -53,7 +51,7 @@ def pytest_collection_modifyitems(items):
 
 
 def _fail_skip_in_ci(report):
-    if report.skipped and not hasattr(report, "wasxfail") and IN_CI:
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
         report.outcome = "failed"
         report.longrepr = f"Nothing may skip in CI. {report.longrepr[2]}"
     return report
