@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
 from affectlib.rvm._design import FrameDesign, require_finite
 from affectlib.rvm._strips import PIECE_SIZE
+from affectlib.rvm._threads import spread
 
 #: A sum of squares is found by subtraction only if at least this share of it is left.
 SAFE_SHARE = 1e-4
@@ -60,9 +63,9 @@ class Basis:
         sums, squares = raw[-2:]
         with np.errstate(all="ignore"):
             self.centre = sums / n_rows if centred else np.zeros(n_columns)
-            spread = squares - n_rows * self.centre**2
-            plain = (spread > SAFE_SHARE * squares) & (squares > 1e-200) & (squares < 1e200)
-            lengths = np.sqrt(spread)
+            scatter = squares - n_rows * self.centre**2
+            plain = (scatter > SAFE_SHARE * squares) & (squares > 1e-200) & (squares < 1e200)
+            lengths = np.sqrt(scatter)
         for group in self._groups(np.flatnonzero(~plain)):
             gathered = require_finite(design.columns(group), group)
             for column, values in zip(group, gathered, strict=True):
@@ -102,11 +105,16 @@ class Basis:
         values *= self.gain
         return values
 
-    def pieces(self, part: FrameDesign | None = None) -> Iterator[tuple[slice, np.ndarray]]:
-        """Yield the standardised matrix, or that of a part, a few rows at a time."""
-        design = self.design if part is None else part
-        for rows, chunk in design.chunks(max(512, PIECE_SIZE // design.shape[1])):
-            yield rows, self.build(chunk)
+    def sum_over_pieces(self, term: Callable[[slice, np.ndarray], np.ndarray]) -> np.ndarray:
+        """Sum ``term(rows, standardised rows)`` over the design, a few rows at a time."""
+
+        def add_up(chunks: Sequence[tuple[slice, FrameDesign]]) -> np.ndarray:
+            return reduce(iadd, (term(rows, self.build(chunk)) for rows, chunk in chunks))
+
+        return reduce(iadd, spread(add_up, self._chunks(self.design, 1024)))
+
+    def _chunks(self, design: FrameDesign, fewest_rows: int) -> list[tuple[slice, FrameDesign]]:
+        return list(design.chunks(max(fewest_rows, PIECE_SIZE // design.shape[1])))
 
     def sketch(self, size: int, dtype: type) -> tuple[np.ndarray, np.ndarray]:
         """Return about ``size`` evenly spread rows, and their matrix scaled to stand for all."""
@@ -115,6 +123,6 @@ class Basis:
         jitter = strata * 0.6180339887498949 % 1  # so as not to lock on to periodic data
         rows = np.unique(((strata + jitter) * (n_rows / size)).astype(int))
         values: np.ndarray = np.empty((len(rows), n_columns), dtype)
-        for where, piece in self.pieces(self.design.take(rows)):
-            np.multiply(piece, np.sqrt(n_rows / len(rows)), out=values[where])
+        for where, chunk in self._chunks(self.design.take(rows), 64):
+            np.multiply(self.build(chunk), np.sqrt(n_rows / len(rows)), out=values[where])
         return rows, values

@@ -21,6 +21,7 @@ from affectlib.rvm._solver import (
     inverse_root,
     solve_together,
 )
+from affectlib.rvm._threads import borrowed_threads
 
 SHORTLIST = 8
 _BIAS_DEVIATION = 100.0  # of the intercept's prior, in logits: flat, but finite with one class
@@ -231,6 +232,7 @@ class BernoulliModel(Model):
         self._find_mode(measured=move.action != "delete")
 
 
+@borrowed_threads()
 def classify(
     design: FrameDesign, labels: np.ndarray, centred: bool, max_iter: int, screen: bool
 ) -> list[Path]:

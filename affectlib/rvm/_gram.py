@@ -14,6 +14,7 @@ from affectlib.rvm._basis import SAFE_SHARE, Basis, reciprocal, standardise
 from affectlib.rvm._design import FrameDesign
 from affectlib.rvm._gaussian import GaussianModel, Problem, Wanted
 from affectlib.rvm._solver import Step, inverse_root, solve_together
+from affectlib.rvm._threads import borrowed_threads
 
 _BATCH = 16  # rows whose arithmetic costs about as much as reading the matrix once
 _WIDEST_WHOLE = 2048  # columns of the largest Gram matrix worth computing whole: 34 MB
@@ -45,9 +46,7 @@ class GramRows:
         room = self._max_iter + 1 - min(len(wanted.active) for wanted in requests.values())
         to_come = min(3 * room, max(150, self._spent)) * np.sqrt(len(requests))
         if n_columns <= _WIDEST_WHOLE and n_columns**2 / design.product_cost / 2 <= to_come:
-            gram = np.zeros((n_columns, n_columns))
-            for _, piece in self._basis.pieces():
-                gram += piece.T @ piece
+            gram = self._basis.sum_over_pieces(lambda _, piece: piece.T @ piece)
             self.rows.update(enumerate(gram))
             return dict.fromkeys(requests)
         columns = {wanted.column for wanted in requests.values()}
@@ -147,6 +146,7 @@ def worth_sharing(n_rows: int, subsets: Sequence[np.ndarray]) -> bool:
     return bool(_dropped_rows(n_rows, subsets).any(axis=0).mean() <= 1 / 3)
 
 
+@borrowed_threads()
 def regress(
     design: FrameDesign,
     problems: Sequence[tuple[np.ndarray, np.ndarray]],

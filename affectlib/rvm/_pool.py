@@ -45,12 +45,10 @@ class Pool:
         """Return ``vectors @ basis`` and ``weights @ basis**2``."""
         if self._whole:
             return vectors @ self._whole[0], weights @ self._whole[1]
-        n_columns = self.basis.design.shape[1]
-        products, squares = np.zeros((len(vectors), n_columns)), np.zeros(n_columns)
-        for rows, piece in self.basis.pieces():
-            products += vectors[:, rows] @ piece
-            squares += weights[rows] @ np.square(piece, out=piece)
-        return products, squares
+        both = self.basis.sum_over_pieces(
+            lambda rows, piece: np.vstack([vectors[:, rows] @ piece, weights[rows] @ piece**2])
+        )
+        return both[:-1], both[-1]
 
     def answer(self, requests: dict[int, list[int] | np.ndarray]) -> dict[int, object]:
         """Answer a list of columns with those basis vectors, and a vector with its products.

@@ -22,6 +22,7 @@ from affectlib.rvm._design import FrameDesign, as_design
 from affectlib.rvm._gaussian import Problem
 from affectlib.rvm._gram import regress_stored
 from affectlib.rvm._regressor import RVMRegressor
+from affectlib.rvm._threads import borrowed_threads
 
 
 class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
@@ -81,6 +82,7 @@ class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
         if self.split not in ("all", "neighbours"):
             raise ValueError(f"split is {self.split!r}, not 'all' or 'neighbours'")
 
+    @borrowed_threads()
     def fit(
         self, X: ArrayLike | FrameDesign, y: ArrayLike, groups: ArrayLike | None = None
     ) -> Self:

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
+from affectlib.rvm._threads import spread
+
 #: Entries of a matrix worked on at once: few enough to stay in the processor's cache.
 PIECE_SIZE = 2**19
 _SHORTEST_VIEW = 32
+#: Rows of the design, and the array and the frames that they come from.
+_Piece = tuple[slice, np.ndarray, slice | np.ndarray]
 
 
 class DelayStrip:
@@ -19,7 +24,7 @@ class DelayStrip:
 
     def __init__(self, values: list[np.ndarray], frames: list[np.ndarray], lag: int) -> None:
         self._width = values[0].shape[1]
-        self._pieces: list[tuple[slice, np.ndarray, slice | np.ndarray]] = []
+        self._pieces: list[_Piece] = []
         step, row = max(64, PIECE_SIZE // max(1, self._width)), 0
         for source, times in zip(values, frames, strict=True):
             index = (times - lag).clip(0, len(source) - 1)
@@ -32,22 +37,35 @@ class DelayStrip:
 
     def gather(self, columns: np.ndarray, out: np.ndarray, slots: np.ndarray) -> None:
         """Write the given columns into the rows ``slots`` of ``out``."""
-        for rows, source, where in self._pieces:
-            index = where if isinstance(where, slice) else where[:, None]
-            out[slots, rows] = source[index, columns].T
+
+        def copy(pieces: Sequence[_Piece]) -> None:
+            for rows, source, where in pieces:
+                index = where if isinstance(where, slice) else where[:, None]
+                out[slots, rows] = source[index, columns].T
+
+        list(self._over_pieces(copy))
 
     def products(self, vectors: np.ndarray, squares: bool) -> np.ndarray:
         """See `FrameDesign.products`."""
-        total = np.zeros((len(vectors) + squares, self._width))
-        for rows, source, where in self._pieces:
-            piece = np.asarray(source[where], dtype=float)
-            if squares:
-                total[-1] += np.einsum("ij,ij->j", piece, piece)
-            if len(vectors) == 2:  # too few to repay the copy that a matrix product makes
-                total[:2] += vectors[0, rows] @ piece, vectors[1, rows] @ piece
-            else:
-                total[: len(vectors)] += vectors[:, rows] @ piece
-        return total
+
+        @np.errstate(all="ignore")  # each thread has a state of its own
+        def multiply(pieces: Sequence[_Piece]) -> np.ndarray:
+            total = np.zeros((len(vectors) + squares, self._width))
+            for rows, source, where in pieces:
+                piece = np.asarray(source[where], dtype=float)
+                if squares:
+                    total[-1] += np.einsum("ij,ij->j", piece, piece)
+                if len(vectors) == 2:  # too few to repay the copy that a matrix product makes
+                    total[:2] += vectors[0, rows] @ piece, vectors[1, rows] @ piece
+                else:
+                    total[: len(vectors)] += vectors[:, rows] @ piece
+            return total
+
+        return reduce(np.add, self._over_pieces(multiply))
+
+    def _over_pieces(self, work: Callable[[Sequence[_Piece]], Any]) -> Iterable[Any]:
+        small = self._pieces[-1][0].stop * self._width < 4 * PIECE_SIZE
+        return [work(self._pieces)] if small else spread(work, self._pieces)
 
 
 def _stretches(index: np.ndarray) -> Iterator[tuple[int, int, bool]]:

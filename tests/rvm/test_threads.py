@@ -1,0 +1,38 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from affectlib import RVMRegressor
+
+
+def blas_threads():
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+
+@pytest.fixture(scope="module")
+def large():
+    X = np.random.default_rng(0).normal(size=(12_000, 400))
+    return X, X[:, 3] - X[:, 7] + np.sin(np.arange(len(X)))
+
+
+def test_a_large_fit_is_the_same_on_one_thread_and_on_two(large):
+    fits = []
+    for n_threads in (1, 2):
+        with threadpool_limits(n_threads, user_api="blas"):
+            fits.append(RVMRegressor(8).fit(*large).coef_)
+    np.testing.assert_allclose(*fits, atol=1e-12)
+    assert fits[1][[3, 7]] == pytest.approx([1, -1], abs=0.03)
+
+
+@pytest.mark.filterwarnings("error")
+def test_blas_gets_its_threads_back_after_overlapping_and_failing_fits(large):
+    X, y = large
+    with threadpool_limits(2, user_api="blas"):
+        before = blas_threads()
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(lambda steps: RVMRegressor(steps).fit(X, y), [2, 8, 4]))
+        with pytest.raises(ValueError, match="NaN or infinity"):
+            RVMRegressor(2).fit(np.where(X > 4, np.inf, X), y)
+        assert blas_threads() == before
