@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -69,8 +69,8 @@ def classification_scores(
     for positive in (True, False):
         actual, called = truth == positive, decision == positive
         counts = np.column_stack([actual & called, actual, called, ~actual & ~called, ~actual])
-        for name, measure in _MEASURES.items():
-            scores[name, positive] = bootstrap(partial(_of_columns, measure), counts, units)
+        for name in ("f1", "precision", "recall", "balanced accuracy"):
+            scores[name, positive] = bootstrap(partial(_measure, name), counts, units)
     return scores
 
 
@@ -79,19 +79,12 @@ def _ratio(numerator: np.ndarray, denominator: np.ndarray, undefined: float = 0)
     return np.divide(numerator, denominator, out=result, where=denominator > 0)
 
 
-# Arguments: hits, actual positives, called positives, correct rejections, actual negatives.
-_MEASURES: dict[str, Callable[..., np.ndarray]] = {
-    "f1": lambda hits, actual, called, *_: _ratio(2 * hits, actual + called),
-    "precision": lambda hits, actual, called, *_: _ratio(hits, called),
-    "recall": lambda hits, actual, *_: _ratio(hits, actual),
-    "balanced accuracy": lambda hits, actual, _, rejections, others: _ratio(
-        _ratio(hits, actual) + _ratio(rejections, others), np.sign(actual) + np.sign(others)
-    ),
-}
-
-
-def _of_columns(measure: Callable[..., np.ndarray], totals: np.ndarray) -> np.ndarray:
-    return measure(*totals.T)
+def _measure(name: str, totals: np.ndarray) -> np.ndarray:
+    hits, actual, called, rejections, others = totals.T
+    if name == "balanced accuracy":  # over the classes that are present
+        recalls = _ratio(hits, actual) + _ratio(rejections, others)
+        return _ratio(recalls, np.sign(actual) + np.sign(others))
+    return _ratio(hits, {"f1": (actual + called) / 2, "precision": called, "recall": actual}[name])
 
 
 def _as_traces(values: Traces) -> list[np.ndarray]:

@@ -70,8 +70,8 @@ report.figure(
 # \hat\tau = \arg\max_\tau \; \mathrm{corr}\bigl(s(t),\, y(t+\tau)\bigr).
 # $$
 #
-# The sweep of {cite:t}`huang2015` needs only features. It trains a model at each delay and keeps the
-# delay with the best held-out CCC. Here the model is an RVM whose one feature is the screen's
+# The sweep of {cite:t}`huang2015` needs only features. It trains a model at each delay and keeps
+# the delay with the best held-out CCC. Here the model is an RVM whose one feature is the screen's
 # intensity: the easiest case, which the first exercise makes harder. Each task is a single
 # recording, so we hold out blocks of time.
 

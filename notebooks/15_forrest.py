@@ -95,12 +95,13 @@ def show(caption, names):
 
 
 def compare(claim, better, worse):
+    pair = gains[f"{better}\nless {worse}"] = {}
     for dimension in film.dimensions:
-        gain = scores[better][dimension] - scores[worse][dimension]
-        report.evidence(claim, dimension, gain, source)
-        report.glue(f"{claim}-{dimension}", gain, "+.3f", interval=True)
+        pair[dimension] = scores[better][dimension] - scores[worse][dimension]
+        report.evidence(claim, dimension, pair[dimension], source)
 
 
+gains = {}
 compare("rvm-beats-svr", "RVM", "SVR")
 for dimension, result in scores["RVM"].items():
     report.glue(f"rvm-{dimension}", result, interval=True)
@@ -152,9 +153,9 @@ report.figure(
 
 # %% [markdown]
 # With a plain shift, the best delay is {glue:text}`best-shift-arousal` s for arousal and
-# {glue:text}`best-shift-valence` s for valence. A frame lasts a whole second here, so the sweep cannot
-# resolve anything shorter; the last exercise shows that it would see a longer delay. We use no delay
-# below.
+# {glue:text}`best-shift-valence` s for valence. A frame lasts a whole second here, so the sweep
+# cannot resolve anything shorter; the last exercise shows that it would see a longer delay. We use
+# no delay below.
 #
 # ## The four fusion schemes
 #
@@ -181,8 +182,8 @@ show("CCC of the four fusion schemes", ["Feature level", *schemes])
 #
 # The [2016 additions](08_staircase.ipynb). Many seconds share a rating, so some percentile
 # thresholds coincide and the staircases have fewer steps than asked for.
-# [Selection](09_data_selection.ipynb) keeps the seconds in which the rating changes, and its control
-# keeps as many at random.
+# [Selection](09_data_selection.ipynb) keeps the seconds in which the rating changes, and its
+# control keeps as many at random.
 
 # %%
 staircase = {
@@ -217,20 +218,32 @@ report.glue("kept", kept_share(changing, film)["arousal"], ".0%")
 show("CCC of the 2016 systems", ["RVM", *systems])
 
 # %% [markdown]
+# The intervals in these tables are wide, because segments differ so much. Paired differences
+# cancel most of that.
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(7, 4.6))
+report.figure(
+    report.plot_scores(gains, label="Difference in CCC", reference=0, ax=ax),
+    "forrest-gains",
+    caption="The papers' comparisons, with paired 95% intervals over segments.",
+    alt="For eight pairs of systems, dots with intervals show the difference in each dimension.",
+    source=source,
+)
+every = [gain for pair in gains.values() for gain in pair.values()]
+report.glue("comparisons", len(every))
+report.glue("clear", sum(gain.low > 0 or gain.high < 0 for gain in every))
+report.glue("selection-cost", gains["OA RVM, change frames\nless OA RVM"]["arousal"], "+.3f")
+
+# %% [markdown]
 # ## Take-aways
 #
-# The RVM reaches {glue:text}`rvm-arousal` for arousal and {glue:text}`rvm-valence` for valence.
-# Those intervals are wide, but paired differences are much sharper:
-#
-# | Gain in CCC on forrest | Arousal | Valence |
-# |---|---|---|
-# | RVM over SVR | {glue:text}`rvm-beats-svr-arousal` | {glue:text}`rvm-beats-svr-valence` |
-# | OA over decision fusion | {glue:text}`oa-beats-decision-arousal` | {glue:text}`oa-beats-decision-valence` |
-# | RVM-SR over RVM | {glue:text}`staircase-beats-rvm-arousal` | {glue:text}`staircase-beats-rvm-valence` |
-# | Change frames over random frames | {glue:text}`change-frames-beat-random-arousal` | {glue:text}`change-frames-beat-random-valence` |
-#
-# An interval that includes zero settles nothing. Selection kept {glue:text}`kept` of the seconds
-# for arousal. [The ledger](23_claims.ipynb) sets these results beside the papers' claims.
+# - The RVM reaches {glue:text}`rvm-arousal` for arousal and {glue:text}`rvm-valence` for valence.
+# - Of the {glue:text}`comparisons` paired comparisons, the number whose interval excludes zero is
+#   {glue:text}`clear`. The others settle nothing, either way.
+# - Selection keeps {glue:text}`kept` of the seconds for arousal, and changes CCC by
+#   {glue:text}`selection-cost`. Compare it with its control before crediting the rule.
+# - [The ledger](23_claims.ipynb) sets these results beside the papers' claims.
 #
 # ## Exercises
 #

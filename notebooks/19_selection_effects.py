@@ -249,7 +249,8 @@ for name, table in [("choosing", choosing), ("scaling", scaling), ("stacking", s
 # - For emotion, choosing on dev changes CCC by {glue:text}`choosing-arousal` for arousal and
 #   {glue:text}`choosing-valence` for valence. Fitting the post-processing on dev changes it by
 #   {glue:text}`scaling-arousal` and {glue:text}`scaling-valence`.
-# - In-sample stacking changes it by {glue:text}`stacking-arousal` and {glue:text}`stacking-valence`.
+# - In-sample stacking changes it by {glue:text}`stacking-arousal` and
+#   {glue:text}`stacking-valence`.
 #
 # ## Exercises
 #

@@ -97,7 +97,9 @@ def comparison(caption, data, systems):
     with table.attempt(*systems, "Difference"):
         before, after = (evaluate(system, data) for system in systems.values())
         table[next(iter(systems))], table[list(systems)[1]] = before, after
-        table["Difference"] = {dimension: after[dimension] - before[dimension] for dimension in after}
+        table["Difference"] = {
+            dimension: after[dimension] - before[dimension] for dimension in after
+        }
     return table
 
 

@@ -82,8 +82,8 @@ report.diagram(
 # %% [markdown]
 # ## The candidates
 #
-# The first candidate is a known reference. The list was fixed before any of the others was scored on
-# an outer fold, and rests on three ideas.
+# The first candidate is a known reference. The list was fixed before any of the others was scored
+# on an outer fold, and rests on three ideas.
 #
 # - **Context matters.** The papers bring it in through a window of predictions. Smoothing the
 #   features at several scales reaches much further, with fewer columns.

@@ -103,7 +103,7 @@ class PaperTable(Table):
         if self.protocol != "paper":
             return record | {"anchor": f"{record['anchor']}-held-out"}
         if all(map(papers.is_baseline, self.rows)):
-            caption = f"{self.caption.rstrip('.')}, quoted as published. Data: {original.name}."
+            caption = f"{self.caption.rstrip('.')}, as published for {original.name}."
             cells = [cell | {"shown": [cell["published"]]} for cell in record["cells"]]
             return record | {"caption": caption, "cells": cells}
         ours = "simulated" if source.kind == "simulated" else source.name

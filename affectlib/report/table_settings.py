@@ -39,18 +39,18 @@ class Settings:
         display(table)
 
 
+def all_settings() -> dict[str, dict[str, Any]]:
+    """Return every section of the settings file, as written."""
+    return tomllib.loads((MANIFESTS / "settings.toml").read_text(encoding="utf-8"))
+
+
 def settings(section: str) -> Settings:
-    """Return one section of ``data_manifest/settings*.toml``.
+    """Return one section of ``data_manifest/settings.toml``.
 
     An entry is ``name = { value = 30, stated = "2015, 4.3" }`` or
     ``name = { value = 5, chosen = "why" }``. A value may be a list or a table.
     """
-    sections: dict[str, dict[str, Any]] = {}
-    for path in sorted(MANIFESTS.glob("settings*.toml")):
-        for name, entries in tomllib.loads(path.read_text(encoding="utf-8")).items():
-            if name == section and name in sections:
-                raise DataError(f"{path.name}: the section {name} is in another file too")
-            sections[name] = entries
+    sections = all_settings()
     if section not in sections:
         raise KeyError(f"no settings are called {section!r}; there are: {', '.join(sections)}")
     return Settings(section, sections[section])

@@ -1,7 +1,6 @@
 """The parts of pages that are made from the notebooks and the settings."""
 
 import json
-import tomllib
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import groupby
@@ -10,7 +9,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 
 from affectlib.report import records
-from affectlib.resources import MANIFESTS
+from affectlib.report.table_settings import all_settings
 
 
 def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
@@ -42,19 +41,18 @@ def paper_index(notebooks: list[Path]) -> str:
 
 def choices() -> str:
     text = ""
-    for path in sorted(MANIFESTS.glob("settings*.toml")):
-        for section, entries in tomllib.loads(path.read_text(encoding="utf-8")).items():
-            rows = [
-                (
-                    f"<code>{escape(name)}</code>",
-                    escape(json.dumps(entry["value"], ensure_ascii=False).replace('"', "")),
-                    f"Stated: {escape(entry['stated'])}"
-                    if "stated" in entry
-                    else f"<strong>Chosen.</strong> {escape(entry['chosen'])}",
-                )
-                for name, entry in entries.items()
-            ]
-            text += _section(f"`{section}`", ("Setting", "Value", "Origin"), rows)
+    for section, entries in all_settings().items():
+        rows = [
+            (
+                f"<code>{escape(name)}</code>",
+                escape(json.dumps(entry["value"], ensure_ascii=False).replace('"', "")),
+                f"Stated: {escape(entry['stated'])}"
+                if "stated" in entry
+                else f"<strong>Chosen.</strong> {escape(entry['chosen'])}",
+            )
+            for name, entry in entries.items()
+        ]
+        text += _section(f"`{section}`", ("Setting", "Value", "Origin"), rows)
     return text
 
 

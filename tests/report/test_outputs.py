@@ -81,6 +81,3 @@ def test_settings(shown, tmp_path, monkeypatch):
         report.settings("bad")
     with pytest.raises(KeyError, match="good, bad"):
         report.settings("absent")
-    (tmp_path / "settings_more.toml").write_text("[good]")
-    with pytest.raises(DataError, match="another file"):
-        report.settings("good")
