@@ -61,7 +61,7 @@ def test_difference_only_on_the_papers_corpus(source, difference):
 
 def test_a_table_of_baselines_alone_is_only_quoted():
     caption, _, dev, _ = str(report.PaperTable(2015, 1, SIMULATED, "paper")).splitlines()
-    assert caption.endswith("quoted as published. Data: RECOLA.")
+    assert caption.endswith("as published for RECOLA.")
     assert dev.split() == ["Baseline", "(dev)", "0.476", "0.461"]
 
 
