@@ -25,7 +25,7 @@ benchmarks: $(VENV)/.installed-dev
 # The whole book as a user gets it: from the last commit, in a new environment, far from here.
 test-install:
 	cd "$$(mktemp -d)" && $(PYTHON) -m venv env \
-	&& env/bin/pip install -q "affectlib[audio] @ git+file://$(CURDIR)" \
+	&& env/bin/pip install -q "affectlib[audio] @ git+file://localhost$(CURDIR)" \
 	&& env/bin/affectlib build
 
 pins: $(VENV)/.installed-dev
