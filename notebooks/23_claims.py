@@ -85,7 +85,8 @@ for name, count in headline.items():
 # A claim says that one system beats another. Each comparison is a paired difference with a
 # [95% interval over speakers](18_intervals.ipynb), $[\ell, u]$. It is *for* the claim if
 # $\ell > -m$, *against* it if $u < -m$, and otherwise unclear. The margin $m$ is zero, except where
-# the claim is that less is enough: there it is the loss that we would still call enough.
+# the claim is that less is enough: there it is the loss that we would still call enough. We set
+# those margins with the published tables in view.
 
 # %% tags=["hide-input"]
 sketches = {

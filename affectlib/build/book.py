@@ -82,7 +82,9 @@ def build_book(
     """
     output = OutputFolder(options.out.resolve())
     chapters = find_chapters(root)
-    chosen = select(chapters, options.only) if options.only else chapters
+    named = select(chapters, options.only) if options.only else chapters
+    # The ledger sums up the other chapters, so it must follow whichever of them ran.
+    chosen = [each for each in chapters if each in named or each.is_ledger]
     if (root / "book").resolve() in (output.path, *output.path.parents):
         raise BuildError(f"{output.path} is among the book's sources. Choose another --out")
     check_inputs(options.emotion_corpus, options.depression_corpus, options.genders, say)
