@@ -18,7 +18,7 @@ dependencies:
   - papermill=2.7.0
   - platformdirs=4.13.0
   - pooch=1.9.0
-  - pyarrow-core=25.0.0
+  - pyarrow=25.0.0  # openSMILE needs Parquet, which pyarrow-core lacks
   - pysoundfile=0.14.0
   - pytest=9.1.1
   - pytest-xdist=3.8.0
