@@ -34,9 +34,10 @@ def _columns(values: np.ndarray) -> list[pyarrow.Array]:
 def _write(
     path: Path, header: str, columns: list[pyarrow.Array], delimiter: str, missing: str
 ) -> None:
+    columns = [c.cast("string").fill_null(missing) if c.null_count else c for c in columns]
     table = pyarrow.table(columns, names=[str(number) for number in range(len(columns))])
     options = pyarrow.csv.WriteOptions(
-        include_header=False, delimiter=delimiter, quoting_style="none", null_string=missing
+        include_header=False, delimiter=delimiter, quoting_style="none"
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
