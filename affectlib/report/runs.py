@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -151,6 +152,8 @@ def _use_dask(address: str) -> None:
         from distributed import Client
     except ImportError as error:
         raise ImportError("a scheduler needs Dask: pip install 'affectlib[dask]'") from error
+    # Tasks carry their recordings by design, and this advice would be printed in the chapters.
+    warnings.filterwarnings("ignore", "Sending large graph", UserWarning)
     joblib.parallel_config("dask", n_jobs=-1, client=Client(address, timeout=10))
 
 
