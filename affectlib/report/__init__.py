@@ -5,6 +5,7 @@ A chapter, in outline::
     run = report.start(**options)
     corpus = run.emotion_corpus(2015)
     settings = report.settings("emotion_2015")
+    corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 
     table = report.PaperTable(2015, 2, corpus.source, protocol="paper")
     table["SVR"] = {"arousal": arousal_score, "valence": valence_score}

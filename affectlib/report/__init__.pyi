@@ -1,6 +1,7 @@
 from . import claims, records
 from .diagrams import diagram
 from .figures import figure, slider
+from .modalities import usable_modalities
 from .outputs import attempt, evidence, glue, note
 from .paper_tables import PaperTable
 from .papers import published
@@ -32,4 +33,5 @@ __all__ = [
     "settings",
     "slider",
     "start",
+    "usable_modalities",
 ]
