@@ -15,11 +15,10 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from affectlib.report.figures import figure
-from affectlib.report.style import COLOURS, PALETTE, WIDTH
+from affectlib.report.style import COLOURS, INK, PALETTE, WIDTH
 
 # Lengths are in points, before the diagram is shrunk to fit the page.
 _FONT, _LINE, _PADDING, _COLUMN_GAP, _ROW_GAP, _LANE, _FRAME = 10, 12.5, 7, 26, 9, 15, 4
-_INK = "#555555"
 
 
 class _Block(NamedTuple):
@@ -75,8 +74,10 @@ def diagram(
     left, right = -_PADDING, blocks[-1].x + blocks[-1].width / 2 + _PADDING
     low, high = -top - _LANE * len(bypass) - _PADDING, top + _PADDING
     scale = min(1, WIDTH * 72 / (right - left))
-    # The size is rounded so that it does not hang on one version's font metrics.
-    fig, ax = plt.subplots(figsize=(WIDTH, round((high - low) * scale / 72 + 0.05, 1)))
+    # No wider than its blocks, so that a phone shrinks it no more than it must. The size is
+    # rounded so that it does not hang on one version's font metrics.
+    width, height = (round(side * scale / 72 + 0.05, 1) for side in (right - left, high - low))
+    fig, ax = plt.subplots(figsize=(min(width, WIDTH), height))
     ax.set(position=(0, 0, 1, 1), xlim=(left, right), ylim=(low, high), aspect="equal")
     ax.set_axis_off()
 
@@ -84,7 +85,7 @@ def diagram(
         is_end = block in columns[0] or block in columns[-1]
         colour = COLOURS["muted"] if is_end else PALETTE[0]
         colour = COLOURS.get(block.label.lower(), colour)
-        _draw_block(ax, block, PALETTE[4] if block.label in highlight else colour, scale)
+        _draw_block(ax, block, colour, scale, stressed=block.label in highlight)
     for before, after in pairwise(columns):
         row_by_row = len(before) == len(after)
         for a, b in zip(before, after, strict=True) if row_by_row else product(before, after):
@@ -120,10 +121,12 @@ def _text_width(line: str) -> float:
     return text_to_path.get_text_width_height_descent(line, font, line.count("$") > 1)[0]
 
 
-def _draw_block(ax: Axes, block: _Block, colour: str, scale: float) -> None:
+def _draw_block(ax: Axes, block: _Block, colour: str, scale: float, *, stressed: bool) -> None:
     label, x, y, width, height = block
+    colour, line = (PALETTE[4], 2.5) if stressed else (colour, 1)
     corner, shape = (x - width / 2, y - height / 2), "round,pad=0,rounding_size=4"
-    ax.add_patch(FancyBboxPatch(corner, width, height, shape, fc=to_rgba(colour, 0.15), ec=colour))
+    fill = to_rgba(colour, 0.15)
+    ax.add_patch(FancyBboxPatch(corner, width, height, shape, fc=fill, ec=colour, lw=line))
     ax.text(x, y, label, ha="center", va="center", fontsize=_FONT * scale)
 
 
@@ -134,9 +137,9 @@ def _foot(ax: Axes, stage: list[_Block]) -> tuple[float, float]:
     if len(stage) == 1:
         return x, bottom
     corner, shape = (x - width / 2, bottom), f"round,pad={_FRAME}"
-    ax.add_patch(FancyBboxPatch(corner, width, -2 * bottom, shape, fill=False, ec=_INK, ls=":"))
+    ax.add_patch(FancyBboxPatch(corner, width, -2 * bottom, shape, fill=False, ec=INK, ls=":"))
     return x, bottom - _FRAME
 
 
 def _draw_arrow(ax: Axes, points: list[tuple[float, float]]) -> None:
-    ax.add_patch(FancyArrowPatch(path=Path(points), arrowstyle="-|>", mutation_scale=9, color=_INK))
+    ax.add_patch(FancyArrowPatch(path=Path(points), arrowstyle="-|>", mutation_scale=9, color=INK))

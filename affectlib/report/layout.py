@@ -6,13 +6,15 @@ import re
 from html import escape
 from typing import Any, NamedTuple
 
+from affectlib.report.papers import CLASSES
+
 #: A table or figure as it is stored in a notebook.
 Record = dict[str, Any]
 
 #: Classes that keep MathJax from reading users' text as mathematics.
 NO_MATH = "tex2jax_ignore mathjax_ignore"
 
-_CLASS_SUFFIX = re.compile(r"(.+) \(((?:not )?depressed)\)")
+_CLASS_SUFFIX = re.compile(rf"(.+) \(({'|'.join(CLASSES.values())})\)")
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {
@@ -66,6 +68,16 @@ def captioned(anchor: str, label: str, caption: str, body: str, kind: str) -> st
 def full_caption(record: Record) -> str:
     """Return the label and the caption as one line."""
     return ". ".join(filter(None, (record["label"], record["caption"])))
+
+
+def heading(name: str) -> str:
+    """Capitalise a name for a column or a legend, unless it has capitals of its own."""
+    return name.capitalize() if name.islower() else name
+
+
+def typeset(numbers: str) -> str:
+    """Give printed numbers true minus signs, and keep an interval on one line."""
+    return numbers.replace("-", "\N{MINUS SIGN}").replace(", ", ",\N{NO-BREAK SPACE}")
 
 
 def decimals(number: str) -> int:
@@ -172,6 +184,8 @@ def _html_lines(lines: _Lines, scope: str) -> str:
 def _html_box(box: _Box, scope: str) -> str:
     tag = "th" if box.text and (scope == "col" or box.role == "label") else "td"
     attributes = f' scope="{scope}"' * (tag == "th") + f' colspan="{box.span}"' * (box.span > 1)
+    if scope == "row" and box.role in ("number", "published"):
+        box = box._replace(text=typeset(box.text), small=typeset(box.small))
     small = f"<br><small>{escape(box.small)}</small>" if box.small else ""
     classes = box.role + " wide" * (len(box.text) > _LONG_TEXT)
     return f'<{tag} class="{classes}"{attributes}>{escape(box.text)}{small}</{tag}>'

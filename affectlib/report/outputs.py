@@ -18,7 +18,7 @@ from affectlib.corpus import Source
 from affectlib.errors import MissingInputError
 from affectlib.intervals import Score
 from affectlib.report.claims import load_claims
-from affectlib.report.layout import NO_MATH
+from affectlib.report.layout import NO_MATH, typeset
 from affectlib.report.records import DIGITS, GLUE_PREFIX, RECORD_TYPE
 
 _glued: list[str] = []
@@ -43,6 +43,7 @@ def glue(name: str, value: object, spec: str = "", *, interval: bool = False) ->
         text = _signless_zero(float(value), spec)
         if interval and isinstance(value, Score) and math.isfinite(value.low):
             text += f" [{_signless_zero(value.low, spec)}, {_signless_zero(value.high, spec)}]"
+        text = typeset(text)
     else:
         text = format(value, spec)
     _store(name, "text/plain", repr(text))

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from affectlib.intervals import Score
+from affectlib.report.layout import heading
 from affectlib.report.style import COLOURS, PALETTE, WIDTH
 
 
@@ -81,7 +82,7 @@ def plot_scores(
         offset = 0.6 * (index - (len(series) - 1) / 2) / len(series)
         points = {y + offset: group[name] for y, group in enumerate(groups) if name in group}
         values = [float(score) for score in points.values()]
-        ax.plot(values, list(points), marker, color=colour, label=_literal(name))
+        ax.plot(values, list(points), marker, color=colour, label=_literal(heading(name)))
         for y, score in points.items():
             if isinstance(score, Score):
                 ax.plot([score.low, score.high], [y, y], color=colour)
@@ -89,6 +90,7 @@ def plot_scores(
         ax.axvline(reference, color=COLOURS["muted"], linestyle="--", linewidth=1, zorder=1)
     ax.set_yticks(range(len(groups)), map(_literal, scores))
     ax.set(xlabel=label, ylim=(len(groups) - 0.5, -0.5))
+    ax.locator_params(axis="x", nbins=6)
     ax.grid(axis="x")
     if any(series):
         _legend_above(ax)

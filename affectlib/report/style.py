@@ -9,6 +9,9 @@ PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7
 #: Colours that mean the same in every chapter. ``muted`` is for raters, chance and controls.
 COLOURS = {"valence": PALETTE[0], "arousal": PALETTE[1], "gold": "#222222", "muted": "#999999"}
 
+#: Axes, arrows and guide lines.
+INK = "#555555"
+
 #: The width of the book's text column, in inches.
 WIDTH = 7.0
 
@@ -25,7 +28,7 @@ def use_style() -> None:
             "axes.prop_cycle": cycler(color=PALETTE),
             "axes.spines.top": False,
             "axes.spines.right": False,
-            "axes.edgecolor": "#555555",
+            "axes.edgecolor": INK,
             "axes.titlesize": 10.5,
             "axes.titlelocation": "left",
             "axes.axisbelow": True,

@@ -153,7 +153,7 @@ class Table:
             return found
         if self._fixed_columns or not name:
             raise KeyError(f"no column is called {name!r}; there are: {self.columns}")
-        self.columns.append(name.capitalize() if name.islower() else name)
+        self.columns.append(layout.heading(name))
         return self.columns[-1]
 
     def _measures(self, scores: Mapping[tuple[str, bool], Score]) -> list[tuple[str, Score]]:
