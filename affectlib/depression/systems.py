@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from affectlib.choosing import Trial, first_best
 from affectlib.depression.extraction import Features, extract
 from affectlib.depression.voting import MeanThreshold, WindowVote
 from affectlib.errors import MissingInputError
-from affectlib.evaluation import cross_predict, cross_predict_each, fit_clone, tuning_corpus
+from affectlib.evaluation import cross_predict, fit_clone, tuning_corpus
 from affectlib.intervals import Score
 from affectlib.interview import Interviews
 from affectlib.metrics import classification_scores
@@ -203,27 +204,22 @@ class Search(BaseEstimator):
         grid = {name: list(values) for name, values in self.grid.items()}
         thresholds = grid.pop("threshold", [self.system.threshold])
         settings = list(ParameterGrid(grid))
-        fit_all = partial(_fit_each, [clone(self.system).set_params(**s) for s in settings])
-        if dev is None:
-            outputs = cross_predict_each(fit_all, corpus, self.cv)
-        else:
-            outputs = [system.predict(dev) for system in fit_all(corpus, dev)]
-        judged = dev or corpus
+        candidates = [clone(self.system).set_params(**setting) for setting in settings]
+        trial = Trial(candidates, corpus, dev, self.cv)
+        judged = (dev or corpus).where(lambda item: item.id in trial.predictions[0]["score"])
         tries = [{**setting, "threshold": value} for setting in settings for value in thresholds]
-        called = _score_columns(outputs, judged)[:, :, None] > np.array(thresholds)
+        called = _score_columns(trial.predictions, judged)[:, :, None] > np.array(thresholds)
         merits = _mean_f1_of_columns(judged.labels(), called.reshape(len(judged), -1))
         self.scores_ = pd.DataFrame(tries).assign(**{"mean F1": merits})
-        self.chosen_ = tries[int(np.argmax(merits >= merits.max() - 1e-9))]
-        self.system_ = fit_clone(clone(self.system).set_params(**self.chosen_), corpus)
+        best = first_best(merits)
+        self.chosen_ = tries[best]
+        self.system_ = trial.fitted(best // len(thresholds))
+        self.system_.set_params(threshold=self.chosen_["threshold"])
         return self
 
     def predict(self, corpus: Interviews) -> Decisions:
         """Predict with the chosen settings."""
         return self.system_.predict(corpus)
-
-
-def _fit_each(systems: Sequence[Any], train: Interviews, held_out: Interviews) -> list[Any]:
-    return [fit_clone(system, train) for system in systems]
 
 
 def _score_columns(outputs: Sequence[Decisions], corpus: Interviews) -> np.ndarray:
@@ -232,7 +228,6 @@ def _score_columns(outputs: Sequence[Decisions], corpus: Interviews) -> np.ndarr
 
 def _mean_f1_of_columns(labels: np.ndarray, called: np.ndarray) -> np.ndarray:
     """Score every column of decisions at once, without the intervals' cost."""
-    truth = labels[:, None]
-    errors = (called != truth).sum(axis=0)
-    hits = np.array([(called & truth).sum(axis=0), (~called & ~truth).sum(axis=0)])
-    return (2 * hits / np.maximum(2 * hits + errors, 1)).mean(axis=0)
+    truth = np.broadcast_to(labels[:, None], called.shape)
+    both = np.hstack([truth, ~truth]), np.hstack([called, ~called])
+    return f1_score(*both, average=None, zero_division=0).reshape(2, -1).mean(axis=0)

@@ -29,7 +29,11 @@ def linear_svm(C: float = 1.0) -> Pipeline:
 
 
 def linear_svr(C: float = 1.0) -> Pipeline:
-    """Return z-scoring and a linear SVR, solved in the primal with the squared loss."""
+    """Return a pipeline of z-scoring (``"scale"``) and a linear SVR (``"svr"``).
+
+    Unlike `affectlib.emotion.linear_svr`, it scales its input and squares the loss, so that it is
+    solved in the primal with no random order. A value of ``C`` does not carry over between them.
+    """
     loss = "squared_epsilon_insensitive"
     svr = LinearSVR(C=C, epsilon=0.1, loss=loss, dual=False, tol=_TOLERANCE)
     return Pipeline([("scale", StandardScaler()), ("svr", svr)])

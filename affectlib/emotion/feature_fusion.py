@@ -16,7 +16,11 @@ from affectlib.evaluation import Predictions
 
 
 def linear_svr(C: float, epsilon: float = 0.1) -> LinearSVR:
-    """Return the papers' linear SVR, seeded, with LIBSVM's default ``epsilon``."""
+    """Return the papers' linear SVR, seeded, with LIBSVM's default ``epsilon``.
+
+    Unlike `affectlib.depression.linear_svr`, it has LIBSVM's loss, which is not squared, and no
+    scaler: the system that it is given to scales each column to [0, 1].
+    """
     return LinearSVR(C=C, epsilon=epsilon, max_iter=100_000, random_state=0)
 
 

@@ -10,16 +10,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
+from affectlib.choosing import Trial, first_best
 from affectlib.corpus import Corpus
 from affectlib.emotion.frame_system import for_dimension
-from affectlib.evaluation import (
-    Predictions,
-    cross_predict,
-    cross_predict_each,
-    fit_clone,
-    score,
-    tuning_corpus,
-)
+from affectlib.evaluation import Predictions, cross_predict_each, fit_clone, score, tuning_corpus
 
 
 class StepSearch(BaseEstimator):
@@ -113,18 +107,14 @@ class BestOf(BaseEstimator):
     def fit(self, corpus: Corpus, dev: Corpus | None = None) -> Self:
         """Fit on ``corpus``. Only the paper's protocol looks at ``dev``."""
         dev = tuning_corpus(self.protocol, dev)
-        fitted, tries = {}, {}
-        for name, system in self.candidates.items():
-            if dev is None:
-                tries[name] = cross_predict(system, corpus, self.cv)
-            else:
-                fitted[name] = fit_clone(system, corpus, dev)
-                tries[name] = fitted[name].predict(dev)
-        self.scores_ = _score_table(tries, dev or corpus)
+        names = list(self.candidates)
+        trial = Trial(list(self.candidates.values()), corpus, dev, self.cv)
+        self.scores_ = _score_table(dict(zip(names, trial.predictions, strict=True)), dev or corpus)
         self.chosen_ = _winners(self.scores_)
         self.systems_ = {
-            name: fitted.get(name) or fit_clone(self.candidates[name], corpus)
-            for name in dict.fromkeys(self.chosen_.values())
+            name: trial.fitted(position)
+            for position, name in enumerate(names)
+            if name in self.chosen_.values()
         }
         return self
 
@@ -170,4 +160,4 @@ def _score_table(tries: Mapping[Any, Predictions], corpus: Corpus) -> pd.DataFra
 
 
 def _winners(scores: pd.DataFrame) -> dict[Any, Any]:
-    return (scores >= scores.max() - 1e-9).idxmax().to_dict()
+    return {name: scores.index.tolist()[first_best(scores[name])] for name in scores}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.metrics import f1_score
+from sklearn.model_selection import GroupShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
 
 from affectlib.datasets.daic import simulate_interviews
@@ -88,3 +89,10 @@ def test_balanced_accuracy_follows_the_planted_effect(effect, low, high):
     for system in systems:
         scores = [evaluate(system, corpus)["balanced accuracy", True].value for corpus in corpora]
         assert low <= np.mean(scores) <= high, system
+
+
+def test_a_search_is_judged_on_the_interviews_that_its_splitter_holds_out():
+    train, cv = CORPUS.partition("train"), GroupShuffleSplit(1, test_size=0.5, random_state=0)
+    search = Search(SYSTEM, GRID, cv=cv).fit(train)
+    merit = mean_f1(evaluate(search.system_, train, cv)).value
+    assert merit == pytest.approx(search.scores_["mean F1"].max())
