@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from affectlib.corpus import Corpus, Recording
 from affectlib.emotion.frame_system import for_dimension
 
 _SCALERS = {"minmax": MinMaxScaler, "z": StandardScaler}
+_SHARED = ""  # in place of a dimension: the features that serve them all
 
 
 def scale_by_speaker(corpus: Corpus, modalities: Any, method: str = "minmax") -> Corpus:
@@ -22,29 +24,36 @@ def scale_by_speaker(corpus: Corpus, modalities: Any, method: str = "minmax") ->
     Parameters
     ----------
     corpus : Corpus
-    modalities : sequence of str, or a mapping from dimension to one
+    modalities : str or sequence of str, or a mapping from dimension to one
         Those that a recording lacks stay absent.
     method : {"minmax", "z"}
         To the range [0, 1], or to zero mean and unit deviation. A constant column becomes 0.
     """
     if method not in _SCALERS:
         raise ValueError(f"method is {method!r}, not one of {tuple(_SCALERS)}")
-    scaled = {
-        r.id: {d: dict(r.dimension_features.get(d, {})) for d in corpus.dimensions} for r in corpus
-    }
-    for dimension in corpus.dimensions:
-        for modality in for_dimension(modalities, dimension):
-            scalers = {recording.speaker: _SCALERS[method]() for recording in corpus}
-            present = {
-                r: r.features_for(modality, dimension) for r in corpus if modality in r.modalities
-            }
-            for recording, values in present.items():
-                scalers[recording.speaker].partial_fit(values)
-            for recording, values in present.items():
-                scaled[recording.id][dimension][modality] = scalers[recording.speaker].transform(
-                    values
-                )
-    return corpus.map(lambda r: replace(r, dimension_features=scaled[r.id]))
+    scaled = {r.id: {d: dict(sets) for d, sets in r.dimension_features.items()} for r in corpus}
+    # An unrated corpus names its dimensions only in its features, or not at all.
+    others = modalities if isinstance(modalities, Mapping) else chain(*scaled.values())
+    for dimension in dict.fromkeys([*corpus.dimensions, *others]) or [_SHARED]:
+        names = for_dimension(modalities, dimension)
+        for modality in [names] if isinstance(names, str) else names:
+            for id, values in _scaled(corpus, modality, dimension, method).items():
+                scaled[id].setdefault(dimension, {})[modality] = values
+
+    def with_scaled(recording: Recording) -> Recording:
+        by_dimension = scaled[recording.id]
+        features = {**recording.features, **by_dimension.pop(_SHARED, {})}
+        return replace(recording, features=features, dimension_features=by_dimension)
+
+    return corpus.map(with_scaled)
+
+
+def _scaled(corpus: Corpus, modality: str, dimension: str, method: str) -> dict[str, np.ndarray]:
+    scalers = {recording.speaker: _SCALERS[method]() for recording in corpus}
+    present = {r: r.features_for(modality, dimension) for r in corpus if modality in r.modalities}
+    for recording, values in present.items():
+        scalers[recording.speaker].partial_fit(values)
+    return {r.id: scalers[r.speaker].transform(values) for r, values in present.items()}
 
 
 def add_smoothed(corpus: Corpus, deviations: Sequence[float]) -> Corpus:

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from affectlib import Corpus, Recording
 from affectlib.emotion import add_smoothed, scale_by_speaker
@@ -15,6 +16,22 @@ def test_scaling_spans_a_speakers_recordings_and_only_the_named_sets():
     np.testing.assert_allclose(scaled["r1"].features_for("video", "arousal"), expected, atol=1e-12)
     assert scaled["r1"].features_for("video", "valence") is corpus["r1"].features["video"]
     assert scaled["r1"].features_for("audio", "arousal") is corpus["r1"].features["audio"]
+
+
+@pytest.mark.parametrize("modalities", ["video", ["video"], {"arousal": ["video"], "valence": []}])
+@pytest.mark.parametrize("by_dimension", [False, True])
+def test_unrated_recordings_are_scaled_like_rated_ones(modalities, by_dimension):
+    rated = planted_corpus()
+    if by_dimension:
+        rated = rated.map(
+            lambda r: replace(
+                r, features={}, dimension_features=dict.fromkeys(r.ratings, r.features)
+            )
+        )
+    for corpus in (rated, rated.map(lambda r: replace(r, ratings={}))):
+        recording = scale_by_speaker(corpus, modalities)[0]
+        np.testing.assert_allclose(np.ptp(recording.features_for("video", "arousal"), axis=0), 1)
+        assert recording.features_for("audio", "valence").min() > 1
 
 
 def test_smoothing_has_the_stated_width_in_seconds():
