@@ -35,7 +35,7 @@ class Header:
     comment: str | None = None
 
 
-def split(line: str, delimiter: str, quote: str | None) -> list[str]:
+def _split(line: str, delimiter: str, quote: str | None) -> list[str]:
     """Return one line's cells, without surrounding space or trailing empty cells."""
     if quote and quote in line:
         cells = next(
@@ -75,7 +75,7 @@ def arff_header(content: str, name: str) -> Header:
         raise DataError(f"{name}: sparse ARFF is not supported; save it in the dense form")
     header = Header(names, offset, number, quote='"' if '"' in line else "'", comment="%")
     header.delimiter = next((mark for mark in ",\t" if mark in line), ",")
-    cells = split(line, header.delimiter, header.quote) + [""] * len(names)
+    cells = _split(line, header.delimiter, header.quote) + [""] * len(names)
     for column, kind in enumerate(kinds):
         # openSMILE declares some attributes as "unknown": their values say what they are.
         numeric = kind == "unknown" and _NUMBER.fullmatch(cells[column])
@@ -84,34 +84,22 @@ def arff_header(content: str, name: str) -> Header:
     return header
 
 
-def csv_header(
-    content: str,
-    name: str,
-    *,
-    named: bool,
-    key: Collection[str],
-    delimiter: str | None,
-    quote: str | None,
-) -> Header:
+def csv_header(content: str, name: str, key: Collection[str], quote: str | None) -> Header:
     """Find the delimiter, the decimal mark and the row of names, below any title rows."""
     lines = list(itertools.islice(_lines(content), _SAMPLE_LINES))
-    if delimiter is None:
-        delimiter = max(_DELIMITERS, key=lambda mark: _regularity(lines, mark, quote))
-    rows = [(number, offset, split(line, delimiter, quote)) for number, offset, line in lines]
+    delimiter = max(_DELIMITERS, key=lambda mark: _regularity(lines, mark, quote))
+    rows = [(number, offset, _split(line, delimiter, quote)) for number, offset, line in lines]
     rows = [row for row in rows if row[2]]
     if not rows:
         raise DataError(f"{name}: it is empty")
     width = Counter(len(cells) for _, _, cells in reversed(rows)).most_common(1)[0][0]
-    if named:
-        keyed = (i for i, row in enumerate(rows) if any(cell.lower() in key for cell in row[2]))
-        full = (i for i, row in enumerate(rows) if len(row[2]) >= width)
-        position = next(itertools.chain(keyed, full))
-        names, rows = rows[position][2], rows[position + 1 :]
-        names[0] = names[0].lstrip("# ")
-        if all(_NUMBER.fullmatch(cell) for cell in names):
-            raise DataError(f"{name}: its first row holds numbers; add a row of column names")
-    else:
-        names = [str(column) for column in range(width)]
+    keyed = (i for i, row in enumerate(rows) if any(cell.lower() in key for cell in row[2]))
+    full = (i for i, row in enumerate(rows) if len(row[2]) >= width)
+    position = next(itertools.chain(keyed, full))
+    names, rows = rows[position][2], rows[position + 1 :]
+    names[0] = names[0].lstrip("# ")
+    if all(_NUMBER.fullmatch(cell) for cell in names):
+        raise DataError(f"{name}: its first row holds numbers; add a row of column names")
     number, offset, _ = rows[0] if rows else (0, len(content), None)
     cells = [cell for row in rows for cell in row[2] if "," in cell]
     if delimiter != "," and (first := content.find(",", offset)) > 0:  # it may lie far down

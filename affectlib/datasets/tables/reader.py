@@ -27,13 +27,10 @@ def read_table(
     *,
     name: str | None = None,
     text: bool = False,
-    header: bool = True,
     key: Collection[str] = (),
     drop: Collection[str] = (),
-    delimiter: str | None = None,
     quoted: bool = True,
     missing: Collection[str] = (),
-    encoding: str = "utf-8-sig",
     errors: str = "strict",
 ) -> pd.DataFrame:
     """Read a CSV or ARFF table.
@@ -49,20 +46,16 @@ def read_table(
     text : bool
         Keep every cell as a string, with ``""`` for an empty one. By default every column is
         float64, with NaN for a missing value, and ARFF's other attributes are left out.
-    header : bool
-        If false, there is no row of names, and the columns are called ``"0"``, ``"1"``, ...
     key : collection of str
         Lower-case column names. The first row that holds one of them is the row of names.
     drop : collection of str
         Lower-case names of columns to leave out. An unnamed first column always is.
-    delimiter : str, optional
-        One character. By default a tab, semicolon, comma or bar, as the file shows.
     quoted : bool
         If false, quotation marks are ordinary characters.
     missing : collection of str
         Further spellings of a missing number, such as ``"-1.#IND"``.
-    encoding, errors : str
-        As for :meth:`bytes.decode`.
+    errors : str
+        What to do with bytes that are not UTF-8, as for :meth:`bytes.decode`.
 
     Raises
     ------
@@ -72,15 +65,12 @@ def read_table(
     if name is None:
         is_path = isinstance(source, str | os.PathLike)
         name = str(source if is_path else getattr(source, "name", "the table"))
-    content = _content(source, name, encoding, errors)
+    content = _content(source, name, errors)
     try:
         if is_arff(content):
             layout = arff_header(content, name)
         else:
-            quote = '"' if quoted else None
-            layout = csv_header(
-                content, name, named=header, key=key, delimiter=delimiter, quote=quote
-            )
+            layout = csv_header(content, name, key, '"' if quoted else None)
         if len(layout.names) > MAX_COLUMNS:
             raise DataError(f"{name}: it has more than the limit of {MAX_COLUMNS:,} columns")
         kept = [
@@ -106,31 +96,29 @@ def check_size(path: Path) -> None:
     """Refuse a file that is unreadable or over the size limit, without reading it."""
     try:
         with path.open("rb") as file:
-            _check_length(file.seek(0, os.SEEK_END), str(path))
+            check_length(file.seek(0, os.SEEK_END), str(path))
     except OSError as error:
         raise DataError(f"{path}: it cannot be read ({error.strerror})") from None
 
 
-def _check_length(n_bytes: int, name: str) -> None:
+def check_length(n_bytes: int, name: str) -> None:
+    """Refuse content that is over the size limit."""
     if n_bytes > MAX_BYTES:
         raise DataError(f"{name}: it is larger than the limit of {MAX_BYTES >> 30} GiB")
 
 
-def _content(
-    source: str | os.PathLike[str] | IO[bytes], name: str, encoding: str, errors: str
-) -> str:
+def _content(source: str | os.PathLike[str] | IO[bytes], name: str, errors: str) -> str:
     if isinstance(source, str | os.PathLike):
         check_size(Path(source))
         data = Path(source).read_bytes()
     else:
         data = source.read(MAX_BYTES + 1)
-        _check_length(len(data), name)
+        check_length(len(data), name)
     try:
-        return data.decode(encoding, errors)
+        return data.decode("utf-8-sig", errors)
     except UnicodeDecodeError as error:
         raise DataError(
-            f"{name}: it is not {error.encoding.upper()} text (byte {error.start}); "
-            "save it as 'CSV UTF-8'"
+            f"{name}: it is not UTF-8 text (byte {error.start}); save it as 'CSV UTF-8'"
         ) from None
 
 

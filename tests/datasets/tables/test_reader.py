@@ -84,11 +84,11 @@ def test_text_keeps_quotes_and_missing_words():
     assert table.to_numpy().tolist() == [["A", '"NA'], ["B", ""]]
 
 
-def test_a_headerless_zip_member_with_its_own_missing_marker(tmp_path):
+def test_a_zip_member_with_its_own_missing_marker(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.writestr("x.txt", "1, -1.#IND\n2, -Inf\n")
+        archive.writestr("x.txt", "a, b\n1, -1.#IND\n2, -Inf\n")
     with zipfile.ZipFile(tmp_path / "a.zip") as archive, archive.open("x.txt") as file:
-        table = read_table(file, header=False, missing=["-1.#IND"])
+        table = read_table(file, missing=["-1.#IND"])
     np.testing.assert_array_equal(table, [[1, np.nan], [2, -np.inf]])
 
 
