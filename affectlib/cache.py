@@ -38,10 +38,11 @@ def cache_dir() -> Path:
 def cached(*packages: str) -> Callable[[Callable[P, Arrays]], Callable[P, Arrays]]:
     """Cache a function that returns named arrays. Large arrays come back memory-mapped.
 
-    An entry's key covers the arguments (a ``Path`` counts by its content), the source of every
-    module beside the function's own, and ``packages``: a distribution counts by its version, and
-    a subpackage such as ``"affectlib.features"`` by its source. Entries are checksummed and
-    computed again if damaged. Processes that share the cache wait for each other.
+    An entry's key covers the arguments (a ``Path`` counts by its content, and an object with a
+    ``cache_key`` by that), the source of every module beside the function's own, and ``packages``:
+    a distribution counts by its version, and a subpackage such as ``"affectlib.features"`` by its
+    source. Entries are checksummed and computed again if damaged. Processes that share the cache
+    wait for each other.
     """
 
     def decorate(compute: Callable[P, Arrays]) -> Callable[P, Arrays]:
@@ -88,7 +89,7 @@ def _content_key(value: object) -> str:
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
         content = xxhash.xxh3_128_hexdigest(np.ascontiguousarray(value).data)
         return f"{value.dtype}{value.shape}{content}"
-    return joblib.hash(value)
+    return joblib.hash(getattr(value, "cache_key", value))
 
 
 @functools.cache

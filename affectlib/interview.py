@@ -31,7 +31,10 @@ class Turn(NamedTuple):
 
 
 class Media(Protocol):
-    """What was recorded. Hashable and picklable: its state is the key of cached features."""
+    """What was recorded. Hashable and picklable.
+
+    Its state is the key of cached features, unless it has a ``cache_key`` attribute.
+    """
 
     def __hash__(self) -> int: ...
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Sequence
+import inspect
+from collections.abc import Callable, Collection, Sequence
 
 import joblib
 import numpy as np
@@ -56,7 +57,15 @@ def extract(features: Features, corpus: Interviews) -> list[np.ndarray]:
 
 def _is_built_in(features: Features) -> bool:
     parts = features.parts if isinstance(features, Joined) else []
+    if isinstance(features, Vtc):
+        parts = [features.channels]
     return type(features).__module__ == __name__ and all(map(_is_built_in, parts))
+
+
+def _uncached_unless_built_in(
+    compute: Callable[..., Arrays], features: Features
+) -> Callable[..., Arrays]:
+    return compute if _is_built_in(features) else inspect.unwrap(compute)
 
 
 def _rows(features: Features, media: Media) -> np.ndarray:
@@ -119,7 +128,7 @@ class Face(Features):
 
     def rows(self, media: Media) -> np.ndarray:
         """Return one frame in each stride."""
-        return _strided(self, media)["rows"]
+        return _uncached_unless_built_in(_strided, self)(self, media)["rows"]
 
 
 class Vtc(Features):
@@ -151,7 +160,8 @@ class Vtc(Features):
     def rows(self, media: Media) -> np.ndarray:
         """Return each window's eigenspectra."""
         scales = list(self.spacings), self.n_delays
-        return _eigenspectra(self.channels, media, self.window, self.hop, *scales)["rows"]
+        compute = _uncached_unless_built_in(_eigenspectra, self.channels)
+        return compute(self.channels, media, self.window, self.hop, *scales)["rows"]
 
 
 class Egemaps(Features):

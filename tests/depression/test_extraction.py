@@ -5,7 +5,9 @@ import pytest
 from joblib import parallel_config
 
 from affectlib.datasets.daic import load_interviews, simulate_interviews
+from affectlib.datasets.daic.media import StoredMedia
 from affectlib.depression import Egemaps, Face, Features, Joined, Speech, Vtc, extract
+from affectlib.errors import DataError
 from affectlib.features import egemaps_functionals, spectral_features
 from affectlib.interview import Turn
 from tests.datasets.daic import copies
@@ -53,6 +55,39 @@ def test_an_edited_file_is_never_served_from_the_cache(tmp_path):
     (tmp_path / "300_CLNF_pose.txt").write_text(copies.pose().replace(", 6\n", ", 7\n"))
     after = extract(Face("pose"), load_interviews(tmp_path))[0]
     assert (before[0, 2], after[0, 2]) == (6, 7)
+
+
+@pytest.mark.parametrize("layout", ["flat", "zip"])
+def test_a_moved_copy_keeps_its_cached_features(tmp_path, monkeypatch, layout):
+    (tmp_path / "old").mkdir()
+    before = extract(Face("pose"), load_interviews(copies.write_copy(tmp_path / "old", layout)))
+    moved = load_interviews((tmp_path / "old").rename(tmp_path / "new"))
+    monkeypatch.delattr(StoredMedia, "face")
+    np.testing.assert_array_equal(extract(Face("pose"), moved), before)
+
+
+@pytest.mark.parametrize("layout", ["flat", "zip"])
+def test_a_file_edited_after_loading_is_refused(tmp_path, monkeypatch, layout):
+    media = load_interviews(copies.write_copy(tmp_path, layout))["300"].media
+    edited = copies.pose().replace(", 6\n", ", 7\n")
+    monkeypatch.setattr(copies, "pose", lambda: edited)
+    copies.write_copy(tmp_path, layout)
+    with pytest.raises(DataError, match=r"300_CLNF_pose\.txt: it has changed"):
+        media.face("pose")
+
+
+class Wave(Face):
+    def frames(self, media):
+        return np.cos(self.pace * np.arange(60.0))[:, None], 30
+
+
+@pytest.mark.parametrize("features", [Wave("pose"), Vtc(Wave("pose"), spacings=[1], n_delays=2)])
+def test_a_users_own_channels_are_never_cached(features, monkeypatch):
+    corpus, found = simulate_interviews().partition("test"), []
+    for pace in (0.1, 1):
+        monkeypatch.setattr(Wave, "pace", pace, raising=False)  # as if its code were edited
+        found.append(extract(features, corpus)[0])
+    assert not np.allclose(*found)
 
 
 def test_a_users_own_features_are_never_served_from_memory():

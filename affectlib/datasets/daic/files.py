@@ -15,9 +15,8 @@ from pathlib import Path
 from affectlib.cache import file_checksum
 from affectlib.datasets.daic.manifest import SPLIT_FILES
 from affectlib.datasets.inventory import list_files
+from affectlib.datasets.tables.reader import MAX_BYTES, check_length
 from affectlib.errors import DataError
-
-MAX_BYTES = 1 << 30
 
 _TRACKER = r"(clm|clnf)_{}\.(txt|csv)"
 # What follows "<id>_" in the lower-case name of each role's file.
@@ -32,7 +31,7 @@ _ROLES = {
     "pose": _TRACKER.format("pose"),
 }
 _EXTENDED = re.compile(r"\d{3}_(p\.tar(\.gz)?|opensmile2.*|openface2.*)|train_split\.csv")
-_ZIP_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_ZIP_ERRORS = (OSError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -59,19 +58,25 @@ class StoredFile:
                     content = file.read(limit)
         except _ZIP_ERRORS as error:
             raise self._unreadable(error) from None
-        if len(content) > MAX_BYTES:
-            raise DataError(f"{self.name}: it is larger than the limit of {MAX_BYTES >> 30} GiB")
+        check_length(len(content), self.name)
+        # Or what is made of the new content would be cached under the old digest.
+        if self.digest and self.digest != self.with_digest().digest:
+            raise DataError(
+                f"{self.name}: it has changed since it was loaded; load the corpus again"
+            )
         stream = io.BytesIO(content)
         stream.name = self.name
         return stream
 
     def with_digest(self) -> StoredFile:
         """Return the file with its content's checksum. A zip's members come with theirs."""
-        if self.digest:
-            return self
         try:
-            return replace(self, digest=file_checksum(self.path))
-        except OSError as error:
+            if not self.member:
+                return replace(self, digest=file_checksum(self.path))
+            with zipfile.ZipFile(self.path) as archive:
+                info = archive.getinfo(self.member)
+            return replace(self, digest=f"{info.CRC}-{info.file_size}")
+        except _ZIP_ERRORS as error:
             raise self._unreadable(error) from None
 
     def _unreadable(self, error: Exception) -> DataError:
@@ -129,12 +134,9 @@ class Folder:
 
 def _zipped_files(path: Path, id: str) -> dict[str, StoredFile]:
     with zipfile.ZipFile(path) as archive:
-        members = {_base_name(info.filename).lower(): info for info in archive.infolist()}
-    found = {role: members[name] for role, name in _names_by_role(id, list(members)).items()}
-    return {
-        role: StoredFile(path, info.filename, f"{info.CRC}-{info.file_size}")
-        for role, info in found.items()
-    }
+        members = {_base_name(member).lower(): member for member in archive.namelist()}
+    names = _names_by_role(id, list(members))
+    return {role: StoredFile(path, members[name]) for role, name in names.items()}
 
 
 def _names_by_role(id: str, names: list[str]) -> dict[str, str]:

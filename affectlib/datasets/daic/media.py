@@ -57,6 +57,11 @@ class StoredMedia:
     spoken: tuple[Turn, ...]
     files: tuple[tuple[str, StoredFile], ...]
 
+    @property
+    def cache_key(self) -> object:
+        """Everything but the files' places, so that a moved copy keeps its cached features."""
+        return self.id, self.spoken, [(role, file.digest) for role, file in self.files]
+
     def turns(self) -> list[Turn]:
         """Return the participant's phrases, with the known repairs applied."""
         return list(self.spoken)
@@ -105,9 +110,8 @@ def read_turns(file: io.BytesIO, id: str) -> list[Turn]:
 
 def _seconds(cell: str) -> float:
     try:
-        return float(
-            cell.strip('"').replace(",", ".")
-        )  # no interview is long enough to group digits
+        # No interview is long enough for a comma to separate thousands.
+        return float(cell.strip('"').replace(",", "."))
     except ValueError:
         return math.nan
 

@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 from joblib import Parallel, delayed
 
-from affectlib.cache import cached
+from affectlib.cache import Arrays, cached
 from affectlib.corpus import Source
 from affectlib.datasets.daic.files import Folder, StoredFile
 from affectlib.datasets.daic.manifest import NAME, REPAIRS
@@ -44,7 +44,10 @@ class Copy(NamedTuple):
 
 def is_daic(path: str | os.PathLike[str]) -> bool:
     """Whether a folder looks like DAIC-WOZ, or like E-DAIC, which the reader then refuses."""
-    return os.path.isdir(path) and Folder(path).is_daic()
+    try:
+        return Folder(path).is_daic()
+    except DataError:
+        return False
 
 
 def load_interviews(path: str | os.PathLike[str], labels: str = "2016") -> Interviews:
@@ -116,7 +119,9 @@ def _survey(folder: Folder, id: str, thorough: bool) -> _Survey:
             if thorough:
                 file = file.with_digest()
                 alone = StoredMedia(id, survey.turns, ((role, file),))
-                survey.forms[role] = int(_read_through(alone)["form"][0])
+                # A zip's digests are only declared, so each copy of it is read through once.
+                place = f"{file.path} {file.path.stat().st_mtime_ns}" if file.member else ""
+                survey.forms[role] = int(_read_through(alone, place)["form"][0])
             else:
                 survey.forms[role] = _read_head(file, role)
             survey.files[role] = file
@@ -126,7 +131,8 @@ def _survey(folder: Folder, id: str, thorough: bool) -> _Survey:
 
 
 @cached("soundfile", "affectlib.features", "affectlib.datasets.tables")
-def _read_through(media: StoredMedia) -> dict[str, np.ndarray]:
+def _read_through(media: StoredMedia, place: str) -> Arrays:
+    """Return the form of the media's one file. ``place`` serves only as part of the cache key."""
     role = media.files[0][0]
     form = media.audio()[1] if role == "audio" else media.face(role)[0].shape[1]
     return {"form": np.array([form])}

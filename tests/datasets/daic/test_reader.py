@@ -99,6 +99,7 @@ def test_a_truncated_zip_is_left_out_until_its_files_are_supplied(tmp_path):
 
 def test_damage_inside_a_zip_is_found(tmp_path):
     archive = copies.write_copy(tmp_path, "zip") / "303_P.zip"
+    load_interviews(tmp_path)  # the zip goes on declaring the checksums that were cached
     content = bytearray(archive.read_bytes())
     content[40000] ^= 1
     archive.write_bytes(content)
