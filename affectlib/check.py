@@ -7,15 +7,14 @@ import numpy as np
 from affectlib.corpus import PARTITIONS, Corpus, Recording
 from affectlib.datasets import daic
 from affectlib.datasets.assembly import Assembly
-from affectlib.datasets.genders import format_genders
+from affectlib.datasets.listings import format_genders
 from affectlib.datasets.loading import PathLike, take_inventory
 from affectlib.datasets.manifest import manifest
 from affectlib.datasets.report import CheckReport
 from affectlib.emotion import change_partitions, large_changes
 from affectlib.errors import DataError, MissingInputError
+from affectlib.features.modalities import check_audio_covers
 from affectlib.features.waveform import require_extra
-
-_AUDIO_SLACK = 0.5  # seconds by which the ratings may outlast the audio
 
 
 def check(folder: PathLike, genders: PathLike | None = None) -> CheckReport:
@@ -67,14 +66,9 @@ def _audio_fault(recording: Recording) -> str | None:
         return None
     try:
         signal, rate = recording.audio()
+        check_audio_covers(recording.id, recording.times, len(signal) / rate)
     except (DataError, MissingInputError) as error:
         return str(error)
-    duration, times = len(signal) / rate, recording.times
-    if times[0] < -_AUDIO_SLACK or times[-1] > duration + _AUDIO_SLACK:
-        return (
-            f"{recording.id}.wav lasts {duration:g} s, but the recording runs from "
-            f"{times[0]:g} to {times[-1]:g} s"
-        )
     return None
 
 

@@ -6,6 +6,7 @@ import soundfile
 
 from affectlib import load_corpus
 from affectlib.check import check
+from tests.datasets.daic.copies import write_copy
 from tests.datasets.handwritten import folder, put, recola
 
 
@@ -65,3 +66,14 @@ def test_other_folders_are_reported_not_raised(tmp_path, name, cause):
     report = check(tmp_path)
     assert not report.usable
     assert cause in str(report)
+
+
+def test_a_folder_that_cannot_be_listed_is_reported_not_raised(tmp_path, monkeypatch):
+    monkeypatch.setattr("affectlib.datasets.inventory.MAX_ENTRIES", 3)
+    assert "over 3 files" in str(check(folder(tmp_path)))
+
+
+def test_daic_woz_is_recognised_below_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(write_copy(tmp_path)))
+    assert check("~").source.name == "DAIC-WOZ"

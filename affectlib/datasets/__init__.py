@@ -1,5 +1,6 @@
 """Readers for licensed and users' own corpora, the open data, and the simulators."""
 
+from affectlib.datasets.blocks import time_blocks
 from affectlib.datasets.gold import gold_standard
 from affectlib.datasets.loading import load_corpus
 from affectlib.datasets.open_data import (
@@ -11,7 +12,6 @@ from affectlib.datasets.open_data import (
     load_emodb,
     load_forrest,
     load_green,
-    time_blocks,
 )
 from affectlib.datasets.predictions import write_predictions
 from affectlib.datasets.simulation import (

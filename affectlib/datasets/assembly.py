@@ -203,6 +203,6 @@ def _column_means(tables: list[Series], n_columns: int) -> np.ndarray:
 
 
 def _read_audio(path: Path) -> tuple[np.ndarray, int]:
-    from affectlib.features import read_audio
+    from affectlib.features import read_audio  # slow to import
 
     return read_audio(path)

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from affectlib.corpus import Source
-from affectlib.datasets.genders import parse_gender, read_listing
 from affectlib.datasets.inventory import Inventory, RecordingFiles
+from affectlib.datasets.listings import name_key, parse_gender, read_listing
 from affectlib.errors import DataError
 
 LISTING = "recordings.csv"
@@ -34,7 +34,7 @@ def folder_inventory(root: Path, files: list[Path]) -> Inventory | None:
     unlisted = set()
     for path in files:
         if path.is_relative_to(listing.parent) and (role := _role(path, listing.parent)):
-            if recording := recordings.get(path.stem.lower()):
+            if recording := recordings.get(name_key(path.stem)):
                 recording.add(path, *role)
             else:
                 unlisted.add(path.stem)
@@ -62,8 +62,8 @@ def _listed(path: Path) -> dict[str, RecordingFiles]:
             raise DataError(f"{path}: the partition of {id} is {written!r}, not train, dev or test")
         if not (speaker := row.get("speaker", id)) and any(r["speaker"] for r in rows):
             raise DataError(f"{path}: {id} has no speaker, although other recordings have")
-        speaker = speakers.setdefault(speaker.lower(), speaker)
-        recordings[id.lower()] = RecordingFiles(id, partition, speaker, parse_gender(row, path))
+        speaker = speakers.setdefault(name_key(speaker), speaker)
+        recordings[name_key(id)] = RecordingFiles(id, partition, speaker, parse_gender(row, path))
     return recordings
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from affectlib.corpus import Corpus
 from affectlib.datasets.assembly import Assembly
 from affectlib.datasets.folder import LISTING, folder_inventory
-from affectlib.datasets.genders import read_genders
 from affectlib.datasets.inventory import MARKER, Inventory, list_files
+from affectlib.datasets.listings import name_key, read_genders
 from affectlib.datasets.recola import recola_inventory
 from affectlib.errors import DataError
 
@@ -63,13 +63,13 @@ def take_inventory(path: PathLike, genders: PathLike | None = None) -> Inventory
 
 def _add_genders(inventory: Inventory, path: Path) -> None:
     genders, recordings = read_genders(path), inventory.recordings
-    if not any(r.id.lower() in genders or r.gender for r in recordings):
+    if not any(name_key(r.id) in genders or r.gender for r in recordings):
         raise DataError(f"{path}: it names none of the recordings, such as {recordings[0].id}")
-    if unknown := sorted(genders.keys() - {recording.id.lower() for recording in recordings}):
+    if unknown := sorted(genders.keys() - {name_key(recording.id) for recording in recordings}):
         note = f"{path.name} names recordings that are not here: {', '.join(unknown)}"
         inventory.source = replace(inventory.source, notes=(*inventory.source.notes, note))
     for recording in recordings:
-        recording.gender = genders.get(recording.id.lower()) or recording.gender
+        recording.gender = genders.get(name_key(recording.id)) or recording.gender
 
 
 def _why_unknown(files: list[Path]) -> str:

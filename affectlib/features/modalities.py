@@ -93,6 +93,15 @@ def add_audio_features(
     return corpus.map(lambda r: _with_features(r, added.get(r.id, {})))
 
 
+def check_audio_covers(id: str, times: np.ndarray, duration: float) -> None:
+    """Refuse audio of ``duration`` seconds that does not cover a recording's frame times."""
+    if times[0] < -_TOLERANCE or times[-1] > duration + _TOLERANCE:
+        raise DataError(
+            f"recording {id}: its frames run from {times[0]:g} to {times[-1]:g} s, "
+            f"but its audio lasts {duration:g} s"
+        )
+
+
 def _with_features(recording: Recording, added: Arrays) -> Recording:
     by_dimension = {
         dimension: {name: values for name, values in arrays.items() if name not in added}
@@ -107,12 +116,7 @@ def _extract(id: str, load: AudioLoader, times: np.ndarray, names: list[str], wi
         speech = resample(*load())
     except DataError as error:
         raise DataError(f"recording {id}: {error}") from error
-    duration = len(speech) / SPEECH_RATE
-    if times[0] < -_TOLERANCE or times[-1] > duration + _TOLERANCE:
-        raise DataError(
-            f"recording {id}: its frames run from {times[0]:g} to {times[-1]:g} s, "
-            f"but its audio lasts {duration:g} s"
-        )
+    check_audio_covers(id, times, len(speech) / SPEECH_RATE)
     frames = np.rint(times * FRAME_RATE).astype(int).clip(0, count_frames(speech, SPEECH_RATE) - 1)
     features = {}
     for name in names:

@@ -115,6 +115,8 @@ def test_features_that_cannot_be_aligned_are_refused(root, times, cause):
         ("features/gaze/b.csv", "time,slope\n" + rows(TIMES, TIMES), "differ in: constant"),
         ("features/gaze/b.csv", "slope,constant\n" + rows(TIMES, TIMES), "called 'time'"),
         ("recordings.csv", "id,partition,speaker\na,train,Ann\nc,dev,ann\n", "both train"),
+        ("recordings.csv", "id,partition,speaker\na,train,é B\nc,dev,e\u0301\xa0B\n", "both train"),
+        ("recordings.csv", "id,partition,Speaker ID\na,train,1\nc,dev,1\n", "both train"),
         ("recordings.csv", "id,partition,speaker\na,train,Ann\nc,dev,\n", "c has no speaker"),
         ("recordings.csv", "id,partition\na,holdout\n", "'holdout'"),
         ("recordings.csv", "id,partition\na,train\n../a,dev\n", "no feature files"),
@@ -125,3 +127,10 @@ def test_other_faults_are_refused(root, name, text, cause):
     put(root / name, text)
     with pytest.raises(DataError, match=cause):
         load_corpus(root)
+
+
+def test_accented_ids_match_file_names_as_macos_spells_them(root):
+    for path in list(root.rglob("a.csv")):
+        path.rename(path.with_stem("zoe\u0308"))
+    put(root / "recordings.csv", "id,partition\nZoë,train\nc,dev\n")
+    assert load_corpus(root)["Zoë"].n_frames == 101

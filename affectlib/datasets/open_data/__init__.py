@@ -3,7 +3,7 @@
 from affectlib.datasets.open_data.download import OPEN_DATA, OpenDataUnavailableError, fetch
 from affectlib.datasets.open_data.emodb import Utterance, load_emodb
 from affectlib.datasets.open_data.forrest import FORREST_COLUMNS, load_forrest
-from affectlib.datasets.open_data.green import load_green, time_blocks
+from affectlib.datasets.open_data.green import load_green
 
 __all__ = [
     "FORREST_COLUMNS",
@@ -14,5 +14,4 @@ __all__ = [
     "load_emodb",
     "load_forrest",
     "load_green",
-    "time_blocks",
 ]

@@ -41,7 +41,7 @@ class Utterance:
 
     def audio(self) -> tuple[np.ndarray, int]:
         """Read the waveform and its rate in Hz."""
-        from affectlib.features import read_audio
+        from affectlib.features import read_audio  # slow to import
 
         return read_audio(self.path)
 

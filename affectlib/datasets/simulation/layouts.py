@@ -12,8 +12,8 @@ from scipy.interpolate import make_interp_spline
 
 from affectlib.corpus import Recording
 from affectlib.datasets.folder import LISTING
-from affectlib.datasets.genders import format_genders
 from affectlib.datasets.inventory import start_simulated_copy
+from affectlib.datasets.listings import format_genders
 from affectlib.datasets.manifest import manifest
 from affectlib.datasets.predictions import write_trace
 from affectlib.datasets.simulation.designs import folder_design, recola_design
@@ -46,7 +46,7 @@ def write_simulated(
     if layout not in LAYOUTS:
         raise ValueError(f"layout is {layout!r}, not one of {LAYOUTS}")
     if layout == "daic-woz":
-        from affectlib.datasets.daic import write_daic
+        from affectlib.datasets.daic import write_daic  # slow to import
 
         write_daic(folder, size, seed)
         return

@@ -3,6 +3,7 @@
 import numpy as np
 
 from affectlib.datasets.simulation.signals import slow_noise, stream
+from affectlib.datasets.speech import synthesize
 
 AUDIO_RATE = 16_000
 _CONTROL_RATE = 100
@@ -19,8 +20,6 @@ def speak(
     ``expressed`` has shape (n_frames, 2): arousal and valence at ``rate`` frames a second, with
     a deviation of about 1. ``individuality`` scales the speaker's own pitch and tract length.
     """
-    from affectlib.datasets.speech import synthesize
-
     rng = stream(seed, id, "voice")
     frame_times = np.arange(len(expressed)) / rate
     times = np.arange(round(frame_times[-1] * _CONTROL_RATE)) / _CONTROL_RATE

@@ -17,15 +17,6 @@ def test_green_raters_lag_behind_the_truth(open_data, task, lag):
     assert np.argmax(fits) == lag
 
 
-def test_time_blocks_cover_a_recording_once():
-    whole = datasets.simulate_recola("2016").where(lambda r: r.id == "dev_1")
-    blocks = datasets.time_blocks(whole, 4)
-    assert len({block.speaker for block in blocks}) == 4
-    np.testing.assert_allclose(np.concatenate([b.times for b in blocks]), whole[0].times)
-    joined = np.vstack([block.features_for("ecg", "valence") for block in blocks])
-    np.testing.assert_array_equal(joined, whole[0].features_for("ecg", "valence"))
-
-
 def test_forrest_segments_abut_and_hold_the_windowed_descriptors(open_data):
     corpus = datasets.load_forrest()
     assert (len(corpus), sum(r.n_frames for r in corpus)) == (8, 7085)
