@@ -27,10 +27,10 @@ class _Stacked(FrameSystem):
         if self.stacking_cv is None:
             self._fit_inputs(corpus, self._inputs(corpus))
             return self
-        folds = [
-            _outputs(*self._fit_first(train), held_out)
-            for train, held_out in split(corpus, self.stacking_cv)
-        ]
+        splits = split(corpus, self.stacking_cv)
+        if sum(len(held_out) for _, held_out in splits) < len(corpus):
+            raise ValueError("stacking_cv must hold out every training recording once")
+        folds = [_outputs(*self._fit_first(train), held_out) for train, held_out in splits]
         predictions, probabilities = (_merge_folds(part) for part in zip(*folds, strict=True))
         self._fit_inputs(corpus, self._stack(corpus, predictions, probabilities))
         return self

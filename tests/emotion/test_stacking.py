@@ -5,6 +5,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import GroupShuffleSplit
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -110,3 +111,10 @@ def test_a_frozen_system_is_not_fitted_again():
     system = DecisionFusion(FirstStage({"frozen": FrozenEstimator(fitted)}), Ridge()).fit(TRAIN)
     seen = np.asarray(system.designs(DEV)["arousal"])[:, 0]
     np.testing.assert_array_equal(seen, flat(fitted.predict(DEV)))
+
+
+def test_stacking_folds_must_cover_the_training_recordings():
+    first = FirstStage.per_modality(Ridge(), ["audio"])
+    fusion = DecisionFusion(first, Ridge(), stacking_cv=GroupShuffleSplit(1, random_state=0))
+    with pytest.raises(ValueError, match="every training recording"):
+        cross_predict(fusion, planted_corpus())
