@@ -2,10 +2,14 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: book test lint notebooks benchmarks test-install pins
+.PHONY: book lab test lint notebooks benchmarks test-install pins
 
 book: $(VENV)/.installed-audio
 	$(BIN)/affectlib build $(ARGS)
+
+lab: $(VENV)/.installed-audio,lab
+	test -d my-notebooks || $(BIN)/affectlib notebooks my-notebooks
+	$(BIN)/jupyter-lab my-notebooks $(ARGS)
 
 # Two workers with one BLAS thread each. nbval's is the only full run of the book.
 test: $(VENV)/.installed-dev

@@ -41,6 +41,14 @@ def _build(options: argparse.Namespace) -> int:
     return 0
 
 
+def _notebooks(options: argparse.Namespace) -> int:
+    from affectlib.build import copy_notebooks
+
+    copy_notebooks(options.folder, solutions=options.solutions)
+    print(f"Wrote the notebooks to {options.folder}")
+    return 0
+
+
 def _check(options: argparse.Namespace) -> int:
     from affectlib.check import check
 
@@ -164,12 +172,17 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument(
         "--seed", metavar="N", type=_seed, help="for the simulators and controls (default: 0)"
     )
-    build.add_argument(
-        "--no-solutions",
-        dest="solutions",
-        action="store_false",
-        help="leave out the exercises' solutions, for handing to a class",
-    )
+
+    notebooks = command("notebooks", _notebooks, "copy the chapters, to work on in JupyterLab")
+    notebooks.add_argument("folder", metavar="DIR", type=_path, help="a new or empty folder")
+
+    for subparser in (build, notebooks):
+        subparser.add_argument(
+            "--no-solutions",
+            dest="solutions",
+            action="store_false",
+            help="leave out the exercises' solutions, for handing to a class",
+        )
 
     simulate = command("simulate", _simulate, "write a simulated corpus in a real one's layout")
     simulate.add_argument("layout", choices=("recola-2015", "recola-2016", "daic-woz", "folder"))

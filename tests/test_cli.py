@@ -17,7 +17,9 @@ def folder(tmp_path_factory):
 def test_help_imports_nothing_slow():
     command = [sys.executable, "-X", "importtime", "-m", "affectlib", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert all(name in result.stdout for name in ("build", "check", "simulate", "fetch"))
+    assert all(
+        name in result.stdout for name in ("build", "notebooks", "check", "simulate", "fetch")
+    )
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "affectlib.cli" in imported
     assert not imported & {"numpy", "pandas", "nbformat", "joblib"}
@@ -40,6 +42,8 @@ def test_check_passes_a_simulated_folder_and_fails_an_empty_one(folder, tmp_path
         ("build --only 99", "no chapter '99'"),
         ("build --out {folder}/recordings.csv", "recordings.csv"),
         ("simulate folder {folder}", "empty"),
+        ("notebooks {folder}", "not empty"),
+        ("notebooks {folder}/recordings.csv", "recordings.csv"),
         ("fetch", "green"),
     ],
 )

@@ -31,6 +31,7 @@ from affectlib.build.inputs import check_inputs
 from affectlib.build.output import OutputFolder
 from affectlib.build.render import render, stage
 from affectlib.build.results import export_results
+from affectlib.build.standalone import read_references, standalone
 from affectlib.cache import cache_dir
 from affectlib.resources import BOOK_ROOT
 
@@ -171,6 +172,13 @@ class _Build:
         stage(self.root, notebooks, sources)
         render(sources).rename(self.draft / "html")
         shutil.rmtree(sources)
+
+        references = read_references(self.root)
+        downloads = self.draft / "html" / "_sources" / "notebooks"
+        for path, notebook in zip(executed, notebooks.values(), strict=True):
+            plain = standalone(notebook, references)
+            write_notebook(plain, path)
+            write_notebook(with_options(plain, {}), downloads / path.name)
 
         record = {
             "seed": self.options.seed or 0,

@@ -51,7 +51,7 @@ class Chapter:
     @property
     def is_ledger(self) -> bool:
         """Whether it reads the other executed chapters, and so must run after them."""
-        return self._is_tagged("ledger") or self.name.endswith("_claims")
+        return self._is_tagged("ledger")
 
     def _is_tagged(self, tag: str) -> bool:
         return any(has_tag(cell, tag) for cell in self.source.cells)
@@ -75,14 +75,15 @@ def select(chapters: list[Chapter], names: Iterable[str]) -> list[Chapter]:
     return [each for each in chapters if each in wanted]
 
 
-def has_tag(cell: NotebookNode, tag: str) -> bool:
-    return tag in cell.metadata.get("tags", ())
+def has_tag(cell: NotebookNode, *tags: str) -> bool:
+    """Whether the cell has any of these tags."""
+    return not set(tags).isdisjoint(cell.metadata.get("tags", ()))
 
 
 def without(notebook: NotebookNode, *tags: str) -> NotebookNode:
     """Return a copy that lacks the cells with any of these tags."""
     kept = copy.copy(notebook)
-    kept.cells = [cell for cell in notebook.cells if not any(has_tag(cell, tag) for tag in tags)]
+    kept.cells = [cell for cell in notebook.cells if not has_tag(cell, *tags)]
     return kept
 
 

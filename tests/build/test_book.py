@@ -46,7 +46,7 @@ def build(root, monkeypatch):
     """Build with stand-ins, and return the chapters that ran. ``failures`` maps name to error."""
 
     def render(folder):
-        (folder / "html").mkdir()
+        (folder / "html" / "_sources" / "notebooks").mkdir(parents=True)
         (folder / "html" / "index.html").touch()
         return folder / "html"
 
@@ -94,6 +94,9 @@ def test_a_real_partial_build_exports_its_own_results_and_marks_the_rest(root, o
     assert (options.out / "figures" / "blank-2.pdf").read_bytes().startswith(b"%PDF")
     assert "did not run this chapter" in text_of(options, "html/notebooks/02_second.html")
     assert "did not run this chapter" not in text_of(options, "html/notebooks/01_first.html")
+    for folder in ("notebooks", "html/_sources/notebooks"):
+        assert "> **Warning**" in text_of(options, f"{folder}/02_second.ipynb")
+        assert ("'seed': 7" in text_of(options, f"{folder}/01_first.ipynb")) == ("/" not in folder)
 
     for path in filter(lambda path: path.is_file(), options.out.rglob("*")):
         assert b"quagga" not in path.read_bytes().lower(), f"{path} holds a solution"
