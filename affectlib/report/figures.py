@@ -7,6 +7,7 @@ import io
 import re
 from collections.abc import Callable, Iterable
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -19,6 +20,7 @@ from affectlib.report import layout, outputs, papers, runs
 _CSS_PIXELS_PER_INCH = 100
 _FIGURE_DPI, _SLIDER_DPI = 150, 110
 _MAX_SLIDER_VALUES = 40
+_SLIDER_SCRIPT = Path(__file__).with_name("slider.js").read_text(encoding="utf-8")
 
 
 def figure(
@@ -64,10 +66,10 @@ def slider(
     start: int = 0,
     paper: tuple[int, int] | None = None,
 ) -> None:
-    """Show one figure for each value, behind a slider that works offline in the static book.
+    """Show one figure for each value, behind a slider that works offline and in JupyterLab.
 
-    Without the book's script, as in JupyterLab, the starting figure is shown and the others
-    are folded away beneath it. Only the starting figure is exported.
+    Where scripts do not run, as in an untrusted notebook, the starting figure is shown and the
+    others are folded away beneath it. Only the starting figure is exported.
 
     Parameters
     ----------
@@ -101,6 +103,7 @@ def slider(
     body = (
         f'<div class="affectlib-frames" data-label="{escape(label)}">{first}'
         f"<details><summary>The other values</summary>{''.join(frames)}</details></div>"
+        f"<script>{_SLIDER_SCRIPT}</script>"
     )
     _show(record, body, "slider")
 
@@ -146,6 +149,6 @@ def _image(fig: Figure, alt: str, dpi: int) -> str:
     width, height = (round(side * _CSS_PIXELS_PER_INCH) for side in fig.get_size_inches())
     return (
         f'<img alt="{escape(alt)}" width="{width}" height="{height}" '
-        'style="max-width:100%;height:auto" '
+        'style="max-width:100%;height:auto" tabindex="-1" '
         f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
     )

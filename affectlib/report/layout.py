@@ -47,6 +47,10 @@ class _Box(NamedTuple):
     role: str = "number"  # or label, text, needs, published: the CSS class
     span: int = 1
 
+    @property
+    def is_words(self) -> bool:
+        return self.role in ("label", "text")
+
     def __str__(self) -> str:
         return f"{self.text} {self.small}".strip()
 
@@ -112,9 +116,7 @@ def as_text(table: Record) -> str:
 def as_latex(table: Record) -> str:
     """Return a ``table`` environment that shrinks to fit the line."""
     head, body = _arrange(table)
-    alignment = "".join(
-        ("l" if box.role in ("label", "text") else "r") * box.span for box in (body or head)[0]
-    )
+    alignment = "".join(("l" if box.is_words else "r") * box.span for box in (body or head)[0])
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs,graphicx}",
@@ -184,6 +186,7 @@ def _html_lines(lines: _Lines, scope: str) -> str:
 def _html_box(box: _Box, scope: str) -> str:
     tag = "th" if box.text and (scope == "col" or box.role == "label") else "td"
     attributes = f' scope="{scope}"' * (tag == "th") + f' colspan="{box.span}"' * (box.span > 1)
+    attributes += ' style="text-align:left"' * box.is_words  # JupyterLab has no book CSS
     if scope == "row" and box.role in ("number", "published"):
         box = box._replace(text=typeset(box.text), small=typeset(box.small))
     small = f"<br><small>{escape(box.small)}</small>" if box.small else ""

@@ -25,7 +25,9 @@ _glued: list[str] = []
 
 
 def glue(name: str, value: object, spec: str = "", *, interval: bool = False) -> None:
-    """Store text for ``{glue:text}`name``` in this chapter's prose. The cell shows nothing.
+    """Store text for ``{glue:text}`name``` in this chapter's prose.
+
+    JupyterLab prints the name and the text under the cell; the book does not.
 
     Parameters
     ----------
@@ -46,7 +48,7 @@ def glue(name: str, value: object, spec: str = "", *, interval: bool = False) ->
         text = typeset(text)
     else:
         text = format(value, spec)
-    _store(name, "text/plain", repr(text))
+    _store(name, {GLUE_PREFIX + "text/plain": repr(text), "text/plain": f"{name}: {text}"})
 
 
 def note(text: str) -> None:
@@ -126,14 +128,14 @@ def record(kind: str, **fields: Any) -> None:
     It travels as hidden glue, which nbval compares and MyST-NB and JupyterLab do not show.
     """
     content = json.dumps({"kind": kind, **fields}, separators=(",", ":"), allow_nan=False)
-    _store(f"affectlib-record-{len(_glued)}", RECORD_TYPE, content)
+    _store(f"affectlib-record-{len(_glued)}", {GLUE_PREFIX + RECORD_TYPE: content})
 
 
-def _store(name: str, mime_type: str, content: str) -> None:
+def _store(name: str, bundle: dict[str, str]) -> None:
     # The output of myst_nb.glue(display=False), without the cost of importing Sphinx.
     _glued.append(name)
     scrapbook = {"name": name, "mime_prefix": GLUE_PREFIX}
-    display({GLUE_PREFIX + mime_type: content}, raw=True, metadata={"scrapbook": scrapbook})
+    display(bundle, raw=True, metadata={"scrapbook": scrapbook})
 
 
 def _signless_zero(number: float, spec: str) -> str:

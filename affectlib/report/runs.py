@@ -126,8 +126,18 @@ def start(
     seed : int
     export : path, optional
         A folder for the figures as PDF. It is made if need be.
+
+    Raises
+    ------
+    DataError
+        If a corpus is given to a notebook that git tracks, whose outputs could be published.
     """
     global _current
+    if (emotion_corpus or depression_corpus) and _in_tracked_notebooks():
+        raise DataError(
+            "git tracks the notebooks in this folder, so results from your corpus could be "
+            "committed. Work in a copy: affectlib notebooks DIR"
+        )
     if isinstance(emotion_corpus, str | os.PathLike):
         emotion_corpus = [emotion_corpus]
     folders = tuple(Path(folder).expanduser() for folder in emotion_corpus or ())
@@ -145,6 +155,11 @@ def start(
 def export_folder() -> Path | None:
     """Return the folder that the latest :func:`start` named for exports."""
     return _current.export
+
+
+def _in_tracked_notebooks() -> bool:
+    """Say whether this is the ``notebooks`` folder of any clone, installed or not."""
+    return Path.cwd().name == "notebooks" and Path("../data_manifest/published.csv").exists()
 
 
 def _use_dask(address: str) -> None:

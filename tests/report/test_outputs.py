@@ -37,6 +37,7 @@ def as_myst_reads(outputs):
 )
 def test_glue(shown, value, spec, text):
     outputs = shown(report.glue, "name", value, spec, interval=True)
+    assert outputs[0]["data"]["text/plain"] == f"name: {text}"
     assert as_myst_reads(outputs) == ({"name": text}, [])
 
 

@@ -8,6 +8,7 @@ from sklearn.linear_model import Ridge
 
 from affectlib import datasets, delay_sweep, report
 from affectlib.errors import DataError
+from affectlib.resources import BOOK_ROOT
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +77,17 @@ def test_a_wrong_folder_or_option_is_never_replaced_by_a_simulation(tmp_path):
         report.start(emotion_corpus=tmp_path / "absent").emotion_corpus(2015)
     with pytest.raises(TypeError, match="emotion_corpora"):
         report.start(emotion_corpora=[tmp_path])
+
+
+@pytest.mark.parametrize("option", ["emotion_corpus", "depression_corpus"])
+def test_a_corpus_is_refused_in_the_tracked_notebooks(option, tmp_path, monkeypatch):
+    monkeypatch.chdir(BOOK_ROOT / "notebooks")
+    assert report.start(seed=1).seed == 1
+    with pytest.raises(DataError, match="Work in a copy"):
+        report.start(**{option: tmp_path})
+    (tmp_path / "notebooks").mkdir()
+    monkeypatch.chdir(tmp_path / "notebooks")
+    assert report.start(**{option: tmp_path}) != report.Run()
 
 
 def test_jobs_reach_joblib():

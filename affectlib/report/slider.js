@@ -1,6 +1,6 @@
-// Turns the precomputed frames of affectlib.report.slider into one figure and a range input.
-
-function buildSlider(container) {
+// Turns the frames just before this script into one figure and a range input.
+{
+  const container = document.currentScript.previousElementSibling;
   const frames = [...container.querySelectorAll("[data-position]")];
   const start = frames[0].dataset.position;
   frames.sort((a, b) => a.dataset.position - b.dataset.position);
@@ -15,6 +15,7 @@ function buildSlider(container) {
   output.style.minWidth = `${Math.max(...values.map((value) => value.length)) + 1}ch`;
   const control = document.createElement("label");
   control.className = "affectlib-control";
+  control.style.cssText = "display:flex;gap:.8rem;align-items:center"; // JupyterLab has no book CSS
   control.append(container.dataset.label, input, output);
 
   function show() {
@@ -26,7 +27,3 @@ function buildSlider(container) {
   container.replaceChildren(...images, control);
   show();
 }
-
-document.addEventListener("DOMContentLoaded", () => {
-  document.querySelectorAll(".affectlib-frames").forEach(buildSlider);
-});
