@@ -21,6 +21,7 @@ from nbformat import NotebookNode
 from affectlib.build.chapters import KERNELSPEC, Chapter, tidy
 from affectlib.build.errors import BuildError, ChapterError, plain
 
+_FOLDER_VARIABLES = ("AFFECTLIB_CACHE", "AFFECTLIB_OPEN_DATA")
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -90,12 +91,7 @@ class Runner:
         self, ipython_profile: str, kernels: list[AsyncKernelManager]
     ) -> type[AsyncKernelManager]:
         """Return a kernel manager for nbclient to instantiate, which adds itself to ``kernels``."""
-        # The user's start-up scripts and plotting back end would change or hide outputs.
-        environment = {**os.environ, "IPYTHONDIR": ipython_profile}
-        environment.pop("MPLBACKEND", None)
-        if self.workers > 1:
-            environment.update(dict.fromkeys(_THREAD_LIMITS, "1"))
-        folder = self.folder
+        folder, environment = self.folder, self._environment(ipython_profile)
 
         class OwnKernel(AsyncKernelManager):
             def __init__(self, **settings: Any) -> None:
@@ -108,6 +104,16 @@ class Runner:
                 await super().start_kernel(**launch, **quiet, cwd=str(folder), env=environment)
 
         return OwnKernel
+
+    def _environment(self, ipython_profile: str) -> dict[str, str]:
+        # The user's start-up scripts and plotting back end would change or hide outputs.
+        environment = {**os.environ, "IPYTHONDIR": ipython_profile}
+        environment.pop("MPLBACKEND", None)
+        for name in filter(environment.get, _FOLDER_VARIABLES):  # the kernel starts elsewhere
+            environment[name] = str(Path(environment[name]).expanduser().absolute())
+        if self.workers > 1:
+            environment.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+        return environment
 
     def _stop(self) -> None:
         self.is_stopping = True

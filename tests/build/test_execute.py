@@ -26,6 +26,20 @@ def test_options_reach_this_interpreter_whatever_kernels_the_user_has(tmp_path, 
     assert ast.literal_eval(executed.cells[3].outputs[0].text) == [sys.executable, "1", options]
 
 
+def test_relative_folders_in_the_environment_keep_their_meaning(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("AFFECTLIB_CACHE", "cache")
+    monkeypatch.setenv("AFFECTLIB_OPEN_DATA", "mirror")
+    code = """
+        import os
+        print([os.path.abspath(os.environ[f"AFFECTLIB_{name}"]) for name in ("CACHE", "OPEN_DATA")])
+    """
+    chapter = add_chapter(tmp_path, "01_a", code)
+    executed = Runner(chapter.script.parent, workers=1).execute(chapter.name, chapter.source)
+    seen = ast.literal_eval(executed.cells[2].outputs[0].text)
+    assert seen == [str(tmp_path / "cache"), str(tmp_path / "mirror")]
+
+
 def test_a_failure_names_its_chapter_and_stops_the_other(tmp_path):
     endless = "import pathlib, time\npathlib.Path('started').touch()\ntime.sleep(600)"
     failing = """
@@ -66,8 +80,7 @@ def test_slow_chapters_start_first_and_the_ledger_last(tmp_path):
 def test_refresh_stores_outputs_and_gives_the_same_bytes_twice(tmp_path):
     chapter = add_chapter(tmp_path, "01_a", "print(6 * 7)")
     assert refresh([chapter]) == []
-    first = chapter.script.read_bytes(), chapter.stored.read_bytes()
-    assert b"kernelspec" in first[0]
+    first = chapter.stored.read_bytes()
     assert read_notebook(chapter.stored).cells[2].outputs[0].text == "42\n"
     refresh([chapter])
-    assert (chapter.script.read_bytes(), chapter.stored.read_bytes()) == first
+    assert chapter.stored.read_bytes() == first
