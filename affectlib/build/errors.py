@@ -17,6 +17,5 @@ class ChapterError(BuildError):
 
     def __init__(self, chapter: str, kind: str, cause: str, details: str = "") -> None:
         super().__init__(f"chapter {chapter} failed: {kind}: {cause}")
-        self.chapter = chapter
         self.kind = kind
         self.details = details

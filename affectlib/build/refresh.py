@@ -4,20 +4,9 @@ import argparse
 import sys
 import time
 
-from affectlib.build.chapters import KERNELSPEC, Chapter, find_chapters, select, write_notebook
+from affectlib.build.chapters import Chapter, find_chapters, select, write_notebook
 from affectlib.build.errors import BuildError, ChapterError
 from affectlib.build.execute import Runner
-
-_HEADER = "".join(
-    f"# {line}\n"
-    for line in (
-        "---",
-        "jupyter:",
-        "  kernelspec:",
-        *(f"    {key}: {value}" for key, value in KERNELSPEC.items()),
-        "---",
-    )
-)
 
 
 def refresh(chapters: list[Chapter]) -> list[ChapterError]:
@@ -35,10 +24,6 @@ def refresh(chapters: list[Chapter]) -> list[ChapterError]:
         else:
             print(f"{chapter.name}: {time.monotonic() - start:.0f} s", flush=True)
 
-    for chapter in chapters:
-        script = chapter.script.read_text(encoding="utf-8")
-        if not script.startswith("# ---"):
-            chapter.script.write_text(f"{_HEADER}\n{script}", encoding="utf-8", newline="\n")
     runner.for_each(chapters, store)
     return failures
 

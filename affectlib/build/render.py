@@ -12,6 +12,9 @@ from nbformat import NotebookNode
 from affectlib.build.chapters import without, write_notebook
 from affectlib.build.errors import BuildError, plain
 
+# Sphinx's many small objects live long, so collecting them less often saves a tenth of its time.
+_JUPYTER_BOOK = "import gc; gc.set_threshold(10**5); from jupyter_book.cli.main import main; main()"
+
 
 def stage(root: Path, notebooks: Mapping[str, NotebookNode], folder: Path) -> None:
     """Lay out the book's sources in ``folder``, with these notebooks as its chapters."""
@@ -32,8 +35,8 @@ def stage(root: Path, notebooks: Mapping[str, NotebookNode], folder: Path) -> No
 
 def render(folder: Path, *, strict: bool = True) -> Path:
     """Render a staged book, and return its HTML folder. If ``strict``, any warning fails it."""
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", "."]
-    command += ["--quiet", "--nitpick", *(["--warningiserror", "--keep-going"] if strict else [])]
+    command = [sys.executable, "-c", _JUPYTER_BOOK, "build", ".", "--quiet", "--nitpick"]
+    command += ["--warningiserror", "--keep-going"] if strict else []
     result = subprocess.run(
         command,
         stdin=subprocess.DEVNULL,
