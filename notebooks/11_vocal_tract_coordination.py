@@ -11,13 +11,14 @@
 #
 # Depression can slow and blunt movement, and speech is among the most finely timed movements that
 # people make. {cite:t}`williamson2013` proposed measuring how the parts of the vocal tract move
-# *together*, and {cite:t}`huang2016` tried the measure on spectral centroids and on faces.
+# *together*. {cite:t}`huang2016` tried this measure, vocal tract coordination (VTC), on spectral
+# centroids and on faces.
 #
-# You will learn to:
+# You will learn
 #
-# - read a channel-delay correlation matrix, and say what its eigenvalues measure;
-# - turn windows of speech or video into one decision for each interview;
-# - rebuild Table 3 of the 2016 paper, and see what choosing a window on dev adds to a score.
+# - how to read a channel-delay correlation matrix, and what its eigenvalues measure;
+# - how windows of speech or video become one decision for each interview;
+# - what choosing a window on dev adds to the scores in Table 3 of the 2016 paper.
 #
 # ```{warning}
 # This is research and teaching material, not a screening tool. The labels come from a
@@ -28,6 +29,8 @@
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
+from itertools import cycle
+
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -71,9 +74,9 @@ report.glue("dev_positives", int(corpus.partition("dev").labels().sum()))
 people
 
 # %% [markdown]
-# Keep one count in mind: every dev recall below is a fraction of {glue:text}`dev_positives`
-# people. Today's download has different labels from the paper's;
-# [the manual](../book/manual/daic-woz.md) says how the reader deals with that.
+# Keep one count in mind: every dev recall below is a fraction of {glue:text}`dev_positives` people.
+# DAIC-WOZ has been relabelled since the paper; [the manual](../book/manual/daic-woz.md) says which
+# labels your copy would use.
 #
 # The paper has three subsystems. This chapter builds the two that use coordination.
 
@@ -123,16 +126,16 @@ def draw(coupling):
     channels = three_channels(coupling)
     fig, (left, right) = plt.subplots(1, 2)
     image = left.imshow(channel_delay_correlation(channels), cmap="RdBu_r", vmin=-1, vmax=1)
-    fig.colorbar(image, ax=left, label="Correlation")
+    fig.colorbar(image, ax=left, ticks=[-1, 0, 1])
     left.set_xticks([7, 22, 37], ["1", "2", "3"])
     left.set_yticks([7, 22, 37], ["1", "2", "3"])
-    left.set(title="Channel-delay correlations", xlabel="Channel (15 delays each)")
+    left.set(title="Correlations", xlabel="Channel (15 delays each)")
     ranks = np.arange(1, 21)
     independent = vtc_eigenspectra(three_channels(0), spacings=[1])[:20]
-    right.plot(ranks, independent, color=report.COLOURS["muted"], label="No coupling")
+    right.plot(ranks, independent, "--", color=report.COLOURS["muted"], label="No coupling")
     right.plot(ranks, vtc_eigenspectra(channels, spacings=[1])[:20], "o-", label="This coupling")
     right.set(title="Eigenspectrum", xlabel="Rank", ylabel="Eigenvalue", ylim=(0, 19))
-    right.set_xticks([1, 5, 10, 15, 20])
+    right.set(xticks=[1, 5, 10, 15, 20], yticks=[0, 5, 10, 15])
     right.legend()
     return fig
 
@@ -155,8 +158,9 @@ report.slider(
 #
 # ## From windows to a decision
 #
-# The paper joins the eigenspectra of four spacings $d$, reduces them by PCA, classifies each
-# window, and lets an interview's windows vote. It leaves several settings unstated.
+# The paper joins the eigenspectra of four spacings $d$, reduces them by principal component
+# analysis (PCA), classifies each window, and lets an interview's windows vote. It leaves several
+# settings unstated.
 
 # %%
 settings
@@ -166,8 +170,10 @@ settings
 # for the widest delay has no window, and counts as a tied vote. A tie is "not depressed". The
 # default simulated interviews last under half a minute, so most of their votes have one voter.
 #
-# For speech, only the participant's phrases are used, cut by the transcript's times. Scaling and
-# PCA sit inside the classifier, so they are fitted on training windows alone.
+# For speech, only the participant's phrases are used, cut by the transcript's times. The channels
+# are mel-frequency cepstral coefficients (MFCC), their deltas, or the spectral centroids'
+# frequencies (SCF) or magnitudes (SCM). Scaling and PCA sit inside the classifier, so they are
+# fitted on training windows alone.
 
 # %%
 classifier = vtc_classifier(settings.n_components, settings.svm_c)
@@ -190,7 +196,7 @@ for row, features in audio.items():
         speech[row, "Mean F1"] = mean_f1(scores)
 speech
 
-# %%
+# %% tags=["remove-cell"]
 with report.attempt("best_audio", "scf_gain"):
     for other in ("MFCC", "Delta MFCC", "SCM"):
         gain = speech["SCF", "Mean F1"] - speech[other, "Mean F1"]
@@ -200,10 +206,10 @@ with report.attempt("best_audio", "scf_gain"):
     report.glue("scf_gain", gain, "+.2f", interval=True)
 
 # %% [markdown]
-# The paper names spectral centroid frequencies (SCF) as the best input. Here the highest mean F1
-# belongs to {glue:text}`best_audio`, and SCF minus MFCC is {glue:text}`scf_gain`. The brackets
-# come from resampling interviews. These rows meet the published ones in Table 1, in
-# [the next chapter](12_token_words.ipynb).
+# The paper names SCF as the best input. Here the highest mean F1 belongs to
+# {glue:text}`best_audio`, and SCF minus MFCC is {glue:text}`scf_gain`. The brackets come from
+# resampling interviews. These rows meet the published ones in Table 1, in [the next
+# chapter](12_token_words.ipynb).
 #
 # What does the classifier have to work with? We average each training interview's eigenspectra,
 # and compare the two classes at each rank.
@@ -218,9 +224,12 @@ with report.attempt():
     effect = (difference / np.maximum(means.std(axis=0), 1e-12)).reshape(len(settings.spacings), -1)
     fig, ax = plt.subplots()
     ax.axhline(0, color=report.COLOURS["muted"], linewidth=0.8)
-    for spacing, curve in zip(settings.spacings, effect, strict=True):
-        ax.semilogx(np.arange(1, len(curve) + 1), curve, label=f"{10 * spacing} ms")
-    ax.set(xlabel="Rank of the eigenvalue", ylabel="Depressed minus the rest\n(deviations)")
+    for spacing, curve, style in zip(settings.spacings, effect, cycle(["-", "--", "-.", ":"])):
+        ax.semilogx(np.arange(1, len(curve) + 1), curve, style, label=f"{10 * spacing} ms")
+    ax.set(
+        xlabel="Rank of the eigenvalue", ylabel="Depressed minus the rest\n(standard deviations)"
+    )
+    ax.xaxis.set_major_formatter("{x:g}")
     ax.legend(title="Spacing", loc="center left", bbox_to_anchor=(1, 0.5))
     report.figure(
         fig,
@@ -234,7 +243,7 @@ with report.attempt():
 # %% [markdown]
 # A curve that starts above zero and then dips below it means fewer independent movements in the
 # depressed group: the total is fixed, so what the first ranks gain, others must lose. The last
-# ranks are tiny, and mostly measure noise.
+# eigenvalues are tiny, so a difference there moves almost none of the total.
 #
 # ## The same measure on faces
 #
@@ -339,8 +348,9 @@ answer
 # feature sets says as much about the setting as about the features.
 
 # %% [markdown]
-# **3. Build.** Replace each scale's whole spectrum with one number, its *effective dimension*
-# $(\sum_i \lambda_i)^2 / \sum_i \lambda_i^2$. Do four numbers do as well as PCA of 780?
+# **3. Build.** Replace each spacing's whole spectrum with one number, its *effective dimension*
+# $(\sum_i \lambda_i)^2 / \sum_i \lambda_i^2$. Do these four numbers do as well as PCA of all 780
+# eigenvalues?
 
 # %% tags=["solution"]
 from sklearn.pipeline import make_pipeline
@@ -358,3 +368,8 @@ with answer.attempt("Four numbers"):
     result = mean_f1(evaluate(VotingSystem(audio["SCF"], simple), corpus))
     answer["Four numbers"] = {"Mean F1": result, "Minus PCA": result - speech["SCF", "Mean F1"]}
 answer
+
+# %% [markdown] tags=["solution"]
+# The effective dimension is $MK$ when every series is independent, and 1 when all move as one. If
+# the interval of the difference spans zero, dev cannot tell the two systems apart, and the one that
+# you can explain in a sentence is the better one to report.

@@ -13,11 +13,11 @@
 # must look past that. {cite:t}`huang2016` take a short cut: keep only a few words that nearly
 # everybody says, such as "uh" and "mhm", and discard the rest of the interview.
 #
-# You will learn to:
+# You will learn
 #
-# - cut token words from a transcript, and turn their frames into one decision;
-# - rebuild Tables 1 and 2 of the 2016 paper;
-# - test the paper's suggestion for future work, a wider set of words.
+# - how to cut token words from a transcript, and turn their frames into one decision;
+# - which gaps in Tables 1 and 2 of the 2016 paper a dev set of this size can show;
+# - whether a wider set of words helps, as the paper's future work asks.
 #
 # ```{warning}
 # This is research and teaching material, not a screening tool. Nothing here should inform a
@@ -43,7 +43,6 @@ from affectlib.depression import (
     evaluate,
     linear_svr,
     mean_f1,
-    score,
     vtc_classifier,
 )
 from affectlib.evaluation import cross_predict
@@ -51,7 +50,6 @@ from affectlib.evaluation import cross_predict
 run = report.start(**options)
 corpus = run.depression_corpus()
 settings = report.settings("depression_tokens")
-settings
 
 # %% [markdown]
 # ## A thin slice
@@ -72,6 +70,13 @@ report.diagram(
     alt="Token words are cut from the audio by the transcript. A regression predicts a score "
     "from each frame, and the average is compared with a threshold.",
 )
+
+# %% [markdown]
+# The paper tries sets of four and seven words, and we add some one-word answers. How much of an
+# interview is left?
+
+# %%
+settings
 
 # %%
 four, seven = settings.four_words, settings.seven_words
@@ -112,9 +117,6 @@ def regression(features, protocol, thresholds=(settings.threshold,)):
     return Search(RegressionSystem(features, linear_svr()), grid, protocol=protocol)
 
 
-report.glue("mean_score", corpus.partition("train").scores().mean(), ".1f")
-
-
 # %% [markdown]
 # ## Token words against coordination
 #
@@ -141,10 +143,16 @@ for row in tokens:
         table_1[row, "Token words"] = evaluate(regression(tokens[row], "paper"), corpus)
 table_1
 
+# %% tags=["remove-cell"]
+with report.attempt("mean_score"):
+    fitted = RegressionSystem(tokens["SCF"], linear_svr()).fit(corpus.partition("train"))
+    report.glue("mean_score", fitted.model_.mean_, ".1f")
+
 # %% [markdown]
-# Read the token words' two classes together. The paper fixed $T = 7$ for its own corpus, and the
-# mean training score here is {glue:text}`mean_score`. A weak regression stays near that mean, so it
-# calls nearly everybody depressed if the mean is above $T$, and nearly nobody if it is below.
+# Read the token words' two classes together. The paper fixed $T = 7$ for its own corpus, and here
+# the mean score of the training frames is {glue:text}`mean_score`. A weak regression stays near
+# that mean, so it calls nearly everybody depressed if the mean is above $T$, and nearly nobody if
+# it is below.
 #
 # ## Whole file against thin slice
 #
@@ -214,7 +222,7 @@ for row, words in (word_sets | {"All speech": None}).items():
         wider[row, "Minus 4 words"] = None if words == four else results[row] - results["4 words"]
 wider
 
-# %%
+# %% tags=["remove-cell"]
 with report.attempt("best_set", "wider_gain"):
     report.glue("wider_gain", wider["7 and answers", "Minus 4 words"], "+.2f", interval=True)
     report.glue("best_set", wider.best("Mean F1"))
@@ -234,17 +242,19 @@ with report.attempt("best_set", "wider_gain"):
 # ## Exercises
 #
 # **1. Predict.** The paper's $T = 7$ is well below the questionnaire's usual cut-off of 10. What
-# happens to the recall of the depressed class at $T = 10$, and why is it worse for a small $C$?
+# happens to the recall of the depressed class at $T = 10$, and does a small $C$ make it better or
+# worse?
 
 # %% tags=["solution"]
 thresholds = np.arange(4, 13.1, 0.25)
 with report.attempt():
     positives = corpus.partition("dev").where(lambda interview: interview.depressed)
     fig, ax = plt.subplots()
-    for C in (1e-5, 1e-3, 1.0):
-        predicted = cross_predict(RegressionSystem(tokens["SCF"], linear_svr(C)), corpus)["score"]
+    for C, style in [(1e-5, "-"), (1e-3, "--"), (1.0, ":")]:
+        system = RegressionSystem(tokens["SCF"], linear_svr(C))
+        predicted = cross_predict(system, corpus)["score"]
         recall = [np.mean([predicted[id] > T for id in positives.ids]) for T in thresholds]
-        ax.plot(thresholds, recall, label=f"C = {C:g}")
+        ax.plot(thresholds, recall, style, label=f"C = {C:g}")
     ax.set(xlabel="Threshold T (PHQ-8 points)", ylabel="Recall (depressed)", ylim=(-0.03, 1.03))
     ax.legend()
     report.figure(
@@ -290,11 +300,12 @@ class Hesitation(Features):
         return np.array([[len(lengths), sum(lengths)]])
 
 
-decisions = cross_predict(regression(Hesitation(), "held-out", settings.thresholds), corpus, cv=5)
+counting = regression(Hesitation(), "held-out", settings.thresholds)
 answer = report.Table("Counting tokens, in five folds", corpus.source, digits=2)
-answer["Count and duration", "Mean F1"] = mean_f1(score(decisions, corpus))
+answer["Count and duration", "Mean F1"] = mean_f1(evaluate(counting, corpus, cv=5))
 answer
 
 # %% [markdown] tags=["solution"]
 # The simulator plants no link between the score and what is said, so on simulated data this
-# baseline shows what chance looks like. On real interviews it may not.
+# baseline shows what luck can score: set it beside the five-fold table above. On real interviews,
+# how much people say may well carry information.

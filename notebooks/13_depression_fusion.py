@@ -13,11 +13,11 @@
 # women's and men's models apart. Then they submit to the challenge, where the F1 of their token
 # word system falls from 0.59 on dev to 0.14 on test.
 #
-# You will learn to:
+# You will learn
 #
-# - fuse decisions by logistic regression, and see why it matters which scores it learns from;
-# - tell the benefit of gender-dependent models from the benefit of more tuning;
-# - rebuild Tables 4, 5 and 11 of the 2016 paper.
+# - how to fuse decisions by logistic regression, and why it matters which scores it learns from;
+# - how to tell the benefit of gender-dependent models from the benefit of more tuning;
+# - how far a tuned system can fall between dev (Tables 4 and 5 of the paper) and test (Table 11).
 #
 # ```{warning}
 # This is research and teaching material, not a screening tool. The paper's own test results show
@@ -162,10 +162,12 @@ with table_5.attempt("Female", "Male", "Gender-dependent"):
 table_5
 
 # %% [markdown]
-# The last row had two advantages over the first: separate models, and far more tries at dev, each
-# judged on half as many people. To separate them, we give both systems the same grid, and score
-# them under both protocols. The control splits people by whether their interview number is even,
-# which has nothing to do with their voices.
+# With so few people in a group, a perfect score can happen, and its interval of [1, 1] means only
+# that there was no error to resample. The gender-dependent row also had two advantages over the
+# first: separate models, and far more tries at dev, each judged on half as many people. To tell
+# these apart, we give both systems the same grid, and score them under both protocols. The control
+# splits people by whether their interview number is even, which has nothing to do with their
+# voices.
 
 
 # %%
@@ -181,14 +183,14 @@ groupings = {
     "By gender": lambda interview: interview.gender,
     "By even or odd number": lambda interview: int(interview.id) % 2,
 }
-split = report.Table("Groups: mean F1 on dev", corpus.source, None, digits=2)
+split = report.Table("Mean F1 on dev, with a model for each group", corpus.source, None, digits=2)
 for row, key in groupings.items():
     with split.attempt(row):
         split[row, "Tuned on dev"] = in_groups(key, "paper")
         split[row, "Held out"] = in_groups(key, "held-out")
 split
 
-# %%
+# %% tags=["remove-cell"]
 with report.attempt("gender_gain"):
     gain = split["By gender", "Held out"] - split["One model", "Held out"]
     report.evidence("gender-helps-depression", "mean F1, dev", gain, corpus.source)
@@ -225,7 +227,7 @@ with table_11.attempt(row := "VTC-SCF + VTC-MFCC"):
     table_11[row] = evaluate(fusion, final, "test")
 table_11
 
-# %%
+# %% tags=["remove-cell"]
 with report.attempt("dev_f1", "test_f1"):
     on_dev = table_5["Gender-dependent", "F1 (depressed)"]
     report.glue("dev_f1", on_dev, interval=True)
@@ -237,11 +239,12 @@ with report.attempt():  # the claim about gender again, on test
     report.evidence("gender-helps-depression", "mean F1, test", apart - together, final.source)
 
 # %% [markdown]
-# The gender-dependent system had the most tuning. Its F1 for the depressed class is
-# {glue:text}`dev_f1` on dev and {glue:text}`test_f1` on test; in the paper, 0.67 and 0.20. An
-# interval allows for which people were drawn, but not for the tries that came before it.
-# [The chapter on selection](19_selection_effects.ipynb) deals with those, and
-# [the errata](22_errata.ipynb) with two rows of the published table that do not add up.
+# Rows can be equal: with few interviews, different settings often make the same decisions. The
+# gender-dependent system had the most tuning. Its F1 for the depressed class is {glue:text}`dev_f1`
+# on dev and {glue:text}`test_f1` on test; in the paper, 0.67 and 0.20. An interval allows for which
+# people were drawn, but not for the tries that came before it. [The chapter on
+# selection](19_selection_effects.ipynb) deals with those, and [the errata](22_errata.ipynb) with
+# two rows of the published table that do not add up.
 #
 # ## Take-aways
 #
@@ -270,7 +273,7 @@ answer
 
 # %% [markdown]
 # **2. Change.** Fit the fusion of VTC-SCF and the landmarks on in-sample scores, then on held-out
-# ones, and compare its weights. Which system does each trust?
+# ones, and compare its weights. Whose weight falls more?
 
 # %% tags=["solution"]
 answer = report.Table("The fusion's weights on z-scored inputs", corpus.source, None, digits=2)
@@ -305,5 +308,6 @@ with report.attempt():
     report.note(f"{matches} of 10 random groupings score at least as well as gender.")
 
 # %% [markdown] tags=["solution"]
-# If several do, dev cannot tell gender from an arbitrary split. Ten shuffles can at best give
-# $p = 1/11$; a real test needs hundreds.
+# If $k$ do, $p = (k + 1)/11$. So even none gives only 0.09, and a real test needs hundreds of
+# shuffles. A small $p$ would show that gender is no arbitrary split. It would not make the tuned
+# score an honest one: for that, read the held-out column above.

@@ -10,9 +10,9 @@
 # # Real raters: a delay that can be measured
 #
 # In an emotion corpus nobody knows the true emotion, so nobody can check that a delay sweep finds
-# the raters' real delay. Booth and Mundnich made a corpus where the truth is known
-# {cite:p}`booth2017`. Ten people watched a green screen and traced its changing intensity, in two
-# tasks of a few minutes each. It is not emotion, but the raters and their reaction times are real.
+# the raters' real delay. {cite:t}`booth2017` made a corpus where the truth is known. Ten people
+# watched a green screen and traced its changing intensity, in two tasks of a few minutes each. It
+# is not emotion, but the raters and their reaction times are real.
 #
 # You will learn
 #
@@ -115,9 +115,8 @@ report.frame(lags, "The raters' mean delay, found in two ways", source, digits=1
 # The peak of a sweep is chosen on the labels that score it. For a fair figure, choose the delay
 # inside each training fold.
 
+
 # %%
-
-
 def self_tuned(corpus):
     for train, held_out in split(corpus, 6):
         inner = delay_sweep(train, rvm, delays[:31:2], cv=2)
@@ -130,6 +129,7 @@ for name, corpus in blocks.items():
     compensated = score(merge(self_tuned(corpus)), corpus)["intensity"]
     worth[name] = {"No delay": without, "Compensated": compensated, "Gain": compensated - without}
     report.evidence("delay-helps", f"task {name}", compensated - without, source)
+    report.glue(f"gain-{name}", compensated - without, "+.2f")
 worth
 
 # %% [markdown]
@@ -197,9 +197,11 @@ gold
 #
 # - The sweep gives {glue:text}`swept-A` s for task A and {glue:text}`swept-B` s for task B. The
 #   measured lags are {glue:text}`measured-A` s and {glue:text}`measured-B` s.
-# - The delay belongs to the task as well as to the rater. Do not borrow one from another corpus.
-# - A lag for each rater changes the gold standard's CCC by {glue:text}`own-lag-A` in task A and
-#   {glue:text}`own-lag-B` in task B.
+# - Compensating changes CCC by {glue:text}`gain-A` in task A and {glue:text}`gain-B` in task B. The
+#   same people lag far more in one task than in the other, so do not borrow a delay from another
+#   corpus.
+# - A lag for each rater adds next to nothing here. It changes the gold standard's CCC by
+#   {glue:text}`own-lag-A` in task A and {glue:text}`own-lag-B` in task B.
 #
 # ## Exercises
 #
@@ -208,7 +210,7 @@ gold
 
 # %% tags=["solution"]
 rng = np.random.default_rng(0)
-biased = report.Table("Task B's best delay in seconds", source, None, digits=1, corner="Noise")
+biased = report.Table("Task B's best delay in seconds", source, None, digits=1, corner="Noise SD")
 for level in (0, 0.5, 1.5):
     noisy = blocks["B"].map(
         lambda r, sd=level: replace(r, features={"truth": rng.normal(r.features["truth"], sd)})
@@ -230,15 +232,20 @@ biased
 # %% tags=["solution"]
 found = []
 for k in range(10):
-    alone = blocks["A"].map(lambda r, k=k: replace(r, ratings={"k": r.raters["intensity"][:, k]}))
+    alone = blocks["A"].map(lambda r, k=k: replace(r, ratings={"k": r.raters["intensity"].T[k]}))
     sweep = delay_sweep(alone, rvm, delays[:31], cv=3)
     found.append(sweep.delay[sweep.ccc.idxmax()])
 single = pd.DataFrame({"Sweep (s)": found, "Measured (s)": each["A"]}).rename_axis("Rater")
 report.frame(single, "Single raters in task A", source, digits=1)
 
+# %% [markdown] tags=["solution"]
+# Yes, to within one step of the sweep. One rater's wobble is unrelated to the screen, so it lowers
+# the curve without moving its peak.
+
 # %% [markdown]
 # **3. Build.** A delay says when raters respond, but not how. Regress their mean on a window of the
-# truth with `OAFusion`, and plot the weights against lag. Is the response a single spike?
+# truth with `OAFusion`, and plot the running sum of the weights against lag. A pure delay would
+# make one step. Does it?
 
 # %% tags=["solution"]
 screen_only = FirstStage({"screen": FeatureFusion(rvm)})
@@ -247,12 +254,19 @@ for (name, task), style in zip(tasks.items(), ["-", "--"], strict=True):
     system = OAFusion(screen_only, RVMRegressor(max_iter=50), window=12).fit(task)
     weights = system.models_["intensity"].coef_
     ax.plot(system.columns("intensity").lag, weights.cumsum(), style, label=f"Task {name}")
-ax.set(xlabel="Lag (s)", ylabel="Sum of weights so far")
+ax.set(xlabel="Lag (s); positive is the past", ylabel="Sum of weights so far")
 ax.legend()
 report.figure(
     fig,
     "green-response",
-    caption="The summed weights are the raters' response to a sudden step at lag zero.",
-    alt="Two curves of summed weight against lag, one for each task.",
+    caption="The running sum of the weights that predict the raters' mean from the truth.",
+    alt="Task A climbs in several steps between 1 and 3 s. Task B makes one large step "
+    "just after zero.",
     source=source,
 )
+
+# %% [markdown] tags=["solution"]
+# Nearly, in task B: one large step, at the measured lag. Task A climbs in several steps over more
+# than a second, so its raters' mean is blurred as well as late. Do not read the small steps at
+# negative lags as foresight. The screen changes smoothly, so distant lags are correlated, and the
+# regression uses them as corrections.

@@ -95,7 +95,7 @@ def show(caption, names):
 
 
 def compare(claim, better, worse):
-    pair = gains[f"{better}\nless {worse}"] = {}
+    pair = gains[f"{better}\nminus {worse}"] = {}
     for dimension in film.dimensions:
         pair[dimension] = scores[better][dimension] - scores[worse][dimension]
         report.evidence(claim, dimension, pair[dimension], source)
@@ -140,7 +140,8 @@ for ax, dimension in zip(axes, film.dimensions, strict=True):
     for how, label, style in [("shift", "Plain shift", "o-"), ("binomial", "Binomial", "s--")]:
         curve = sweeps[how][sweeps[how].dimension == dimension]
         ax.plot(curve.delay, curve.ccc, style, color=report.COLOURS[dimension], label=label)
-        report.glue(f"best-{how}-{dimension}", curve.delay[curve.ccc.idxmax()], ".0f")
+        if how == "shift":
+            report.glue(f"best-{dimension}", curve.delay[curve.ccc.idxmax()], ".0f")
     ax.set(title=dimension.capitalize(), xlabel="Delay (s)", ylabel="Held-out CCC", ylim=0)
     ax.legend()
 report.figure(
@@ -150,17 +151,19 @@ report.figure(
     alt="CCC against delay for arousal and valence, with a plain shift and with the filter.",
     source=source,
 )
+curves = sweeps["shift"].groupby("dimension").ccc
+report.glue("peak", (curves.max() - curves.first()).max(), ".3f")
 
 # %% [markdown]
-# With a plain shift, the best delay is {glue:text}`best-shift-arousal` s for arousal and
-# {glue:text}`best-shift-valence` s for valence. A frame lasts a whole second here, so the sweep
-# cannot resolve anything shorter; the last exercise shows that it would see a longer delay. We use
-# no delay below.
+# The curves start flat and then fall. With a plain shift they peak at {glue:text}`best-arousal` s
+# for arousal and {glue:text}`best-valence` s for valence, but at most {glue:text}`peak` above the
+# CCC with no delay. A sweep always has a highest point, so look at its height. The last exercise
+# shows that a real delay would be seen. We use no delay below.
 #
 # ## The four fusion schemes
 #
-# The [2015 schemes](05_fusion.ipynb), each with RVMs in both stages. The window is the paper's
-# length in seconds, which is only five frames here.
+# These are the [2015 schemes](05_fusion.ipynb), with RVMs in every stage. The output-associative
+# (OA) window is the paper's length in seconds, which is only five frames here.
 
 # %%
 rvms = FirstStage.per_modality(rvm, film.modalities)
@@ -180,8 +183,8 @@ show("CCC of the four fusion schemes", ["Feature level", *schemes])
 # %% [markdown]
 # ## Staircases and data selection
 #
-# The [2016 additions](08_staircase.ipynb). Many seconds share a rating, so some percentile
-# thresholds coincide and the staircases have fewer steps than asked for.
+# Next comes the 2016 paper's [staircase](08_staircase.ipynb), RVM-SR. Many seconds share a rating,
+# so some percentile thresholds coincide and the staircases have fewer steps than asked for.
 # [Selection](09_data_selection.ipynb) keeps the seconds in which the rating changes, and its
 # control keeps as many at random.
 
@@ -233,22 +236,27 @@ report.figure(
 every = [gain for pair in gains.values() for gain in pair.values()]
 report.glue("comparisons", len(every))
 report.glue("clear", sum(gain.low > 0 or gain.high < 0 for gain in every))
-report.glue("selection-cost", gains["OA RVM, change frames\nless OA RVM"]["arousal"], "+.3f")
+report.glue("selection-cost", gains["OA RVM, change frames\nminus OA RVM"]["arousal"], "+.3f")
+control = scores["OA RVM, random frames"]["arousal"] - scores["OA RVM"]["arousal"]
+report.glue("control-cost", control, "+.3f")
 
 # %% [markdown]
 # ## Take-aways
 #
 # - The RVM reaches {glue:text}`rvm-arousal` for arousal and {glue:text}`rvm-valence` for valence.
-# - Of the {glue:text}`comparisons` paired comparisons, the number whose interval excludes zero is
-#   {glue:text}`clear`. The others settle nothing, either way.
+# - Of the {glue:text}`comparisons` paired comparisons, the interval excludes zero in
+#   {glue:text}`clear`. Luck alone would do that about once in twenty, so eight segments do not rank
+#   these systems.
 # - Selection keeps {glue:text}`kept` of the seconds for arousal, and changes CCC by
-#   {glue:text}`selection-cost`. Compare it with its control before crediting the rule.
+#   {glue:text}`selection-cost`. As many random seconds change it by {glue:text}`control-cost`:
+#   fewer frames are enough here, whichever they are.
 # - [The ledger](23_claims.ipynb) sets these results beside the papers' claims.
 #
 # ## Exercises
 #
-# **1. Predict.** Which three features will the RVM weigh most for arousal? Write them down, then
-# look at the weights, each multiplied by its feature's deviation.
+# **1. Predict.** Of loudness, brightness, movement, music and the setting, which will the RVM weigh
+# most for arousal? Will it matter for valence too? Look at the weights, each multiplied by its
+# feature's standard deviation.
 
 # %% tags=["solution"]
 system = FeatureFusion(rvm).fit(film)
@@ -263,13 +271,26 @@ weights = pd.DataFrame(
 largest = weights.Arousal.abs().nlargest(6).index
 report.frame(weights.loc[largest], "The six largest standardised weights for arousal", source)
 
+# %% [markdown] tags=["solution"]
+# Loudness, by far, and then movement (the difference between video frames). Loudness gets almost no
+# weight for valence: a scene can be loud with joy or with fear. Valence leans on the scene instead,
+# such as whether music is playing.
+
 # %% [markdown]
-# **2. Change.** Is the gain from the OA window due to its length? Try windows of 5, 21 and 61 s.
+# **2. Change.** The paper's OA window is only five frames here. Does more context help? Try windows
+# of 5, 21 and 61 s, each against decision-level fusion, which has no window.
 
 # %% tags=["solution"]
+longer = report.Table("CCC of OA fusion minus decision-level fusion", source, corner="Window")
 for window in (5, 21, 61):
-    scores[f"{window} s"] = held_out(OAFusion(rvms, rvm, window))
-show("OA fusion with longer windows", ["Decision level", "5 s", "21 s", "61 s"])
+    result = held_out(OAFusion(rvms, rvm, window))
+    longer[f"{window} s"] = {d: result[d] - scores["Decision level"][d] for d in result}
+longer
+
+# %% [markdown] tags=["solution"]
+# Arousal gains a little from a longer window, and then no more. Valence slips: a longer window is
+# more columns to overfit, and there was little signal to gather. The intervals are wider than the
+# differences between the rows.
 
 # %% [markdown]
 # **3. Build.** Turn the negative control into a positive one. Move the real ratings 4 s later, as a
@@ -285,6 +306,11 @@ def slowed(recording):
 late = delay_sweep(film.map(slowed), rvm, range(13), segments, realign="shift")
 peaks = {
     label: sweep.loc[sweep.groupby("dimension").ccc.idxmax()].set_index("dimension").delay
-    for label, sweep in [("As rated (s)", sweeps["shift"]), ("Slowed by 4 s (s)", late)]
+    for label, sweep in [("As rated (s)", sweeps["shift"]), ("Slowed (s)", late)]
 }
-report.frame(pd.DataFrame(peaks), "The best delay", source, digits=0)
+best = pd.DataFrame(peaks).rename(index=str.capitalize).rename_axis("Dimension")
+report.frame(best, "The best delay", source, digits=0)
+
+# %% [markdown] tags=["solution"]
+# Both peaks move by the 4 s that we planted. So the flat start of the first sweep is a finding
+# about these ratings, not a blind spot of the method.

@@ -12,7 +12,9 @@
 # Here the audio front end and the 2016 paper's depression methods meet real voices: 339
 # utterances of the Berlin Database of Emotional Speech {cite:p}`burkhardt2005`, published under
 # CC0. Five women and five men act the same ten German sentences with anger, happiness, sadness
-# or no emotion. You will learn:
+# or no emotion.
+#
+# You will learn
 #
 # - whether the features work on speakers that a model has never heard;
 # - how a recording's length can pass for a finding, and how to guard against it;
@@ -65,7 +67,7 @@ ax.set(xlabel="Length of the utterance (s)", xlim=(0, None))
 report.figure(
     fig,
     "emodb-lengths",
-    caption="One dot for each utterance",
+    caption="The length of each utterance, by emotion",
     alt="Sad utterances spread to much greater lengths than those of the other three emotions.",
     source=source,
 )
@@ -143,7 +145,7 @@ for name, front_end in front_ends.items():
         front[name, "High arousal"] = aroused[ACCURACY]
 front
 
-# %% tags=["hide-input"]
+# %% tags=["remove-cell"]
 best = front.best("Sadness")
 report.glue("best-front-end", best)
 report.glue("length-accuracy", front["Length only", "Sadness"])
@@ -182,7 +184,7 @@ with cuts.attempt("eGeMAPS, whole utterance", "eGeMAPS, token words"):
     cuts["eGeMAPS, token words"] = held_out(rows, sample)
 cuts
 
-# %% tags=["hide-input"]
+# %% tags=["remove-cell"]
 token_seconds = sum(end - start for times in token_times for start, end in times)
 report.glue("token-share", token_seconds / items.seconds.sum(), ".0%")
 with report.attempt("token-gain"):
@@ -197,10 +199,11 @@ with report.attempt("token-gain"):
 #
 # ## VTC, on windows of equal length
 #
-# [VTC](11_vocal_tract_coordination.ipynb) takes the eigenvalues $\lambda_1 \ge \lambda_2 \ge
-# \dots$ of the correlations between $M$ channels at 15 delays. From $T$ frames at spacing $d$,
+# [VTC](11_vocal_tract_coordination.ipynb) takes the eigenvalues $\lambda_1 \ge \lambda_2 \ge \dots$
+# of the correlations between $M$ channels at 15 delays. From $T$ frames at spacing $d$, the number
+# that are not zero is at most
 #
-# $$\#\{i : \lambda_i > 0\} \le \min(15M,\; T - 14d - 1),$$
+# $$\min(15M,\; T - 14d - 1),$$
 #
 # so a short recording's eigenspectrum spells out its length. We therefore join the utterances of
 # one speaker in one emotion, cut them into equal windows, and drop the remainder. A window still
@@ -234,7 +237,9 @@ for label, group in items.groupby(["speaker", "gender", "emotion"]):
         labels.append(label)
 window_items = pd.DataFrame(labels, columns=["speaker", "gender", "emotion"])
 is_sad = (window_items.emotion == "sadness").to_numpy()
-print(f"{len(windows)} windows of {settings.vtc_window:g} s, of which {is_sad.sum()} are sad")
+report.note(
+    f"{len(windows)} windows of {settings.vtc_window:g} s, of which {is_sad.sum()} are sad."
+)
 
 # %% [markdown]
 # As in Table 1 of the 2016 paper, each of four inputs goes two ways: through VTC and PCA, or
@@ -264,9 +269,8 @@ for name in inputs:
 best = max(inputs, key=lambda name: methods[name, "VTC"].value)
 report.glue("best-vtc", best)
 report.glue("vtc-over-joins", methods[best, "VTC"] - joins, "+.2f", interval=True)
-report.glue(
-    "token-wins", sum((methods[n, "Token words"] - methods[n, "VTC"]).value > 0 for n in inputs)
-)
+wins = sum(methods[n, "VTC"].value > methods[n, "Token words"].value for n in inputs)
+report.glue("vtc-wins", wins)
 
 fig, axes = plt.subplots(1, 2, figsize=(7, 2.8), sharey=True)
 for ax, name in zip(axes, ["MFCC", "SCF"], strict=True):
@@ -281,25 +285,27 @@ for ax, name in zip(axes, ["MFCC", "SCF"], strict=True):
         ax.fill_between(rank, low, high, color=colour, alpha=0.25, linewidth=0)
         ax.plot(rank, middle, color=colour, label=label)
     ax.set(title=name, xlabel="Rank of the eigenvalue")
-axes[0].set_ylabel("Eigenvalue (dB from the rest)")
+axes[0].set_ylabel("Relative to the rest (dB)")
 axes[1].legend()
 report.figure(
     fig,
     "emodb-eigenspectra",
     caption="Eigenspectra at a spacing of one frame: the median and quartiles over windows",
-    alt="Eigenvalues of sad windows and of the rest, by rank, for MFCC and for SCF.",
+    alt="For both MFCC and SCF, the eigenvalues of sad windows lie below the rest at ranks of "
+    "about 5 to 40, and above them from there on.",
     source=source,
 )
 
 # %% [markdown]
-# The best input to VTC is {glue:text}`best-vtc`; the paper found SCF. Its F1 differs from the
-# count of joins by {glue:text}`vtc-over-joins`, and it was picked after seeing the scores. Token
-# words beat VTC for {glue:text}`token-wins` of the four inputs.
+# The highest VTC row is {glue:text}`best-vtc`, picked after seeing the scores and with little to
+# spare; the paper also found SCF best. Its F1 differs from that of the joins alone by
+# {glue:text}`vtc-over-joins`, so VTC hears more than length. The paper ranks token words above VTC.
+# Here VTC is ahead for {glue:text}`vtc-wins` of the four inputs.
 #
 # ## A model for each gender
 #
-# The paper splits its best system, SCF of the token words, by gender. A held-out speaker then has
-# four teachers instead of nine, so we add a control: four teachers, two of each gender.
+# The paper splits its best system, SCF of the token words, by gender. Each model then learns from
+# four speakers instead of nine, so we add a control that also has four: two of each gender.
 
 # %%
 women, men = (sorted(set(items.speaker[items.gender == g])) for g in ("female", "male"))
@@ -320,7 +326,7 @@ for row, teachers in choices.items():
     genders[row] = held_out(token_frames["SCF"], window_items, teachers=teachers)
 genders
 
-# %% tags=["hide-input"]
+# %% tags=["remove-cell"]
 gain = genders["Four of the same gender", "F1"] - genders["All nine", "F1"]
 report.glue("gender-gain", gain, "+.2f", interval=True)
 report.evidence("gender-helps-depression", "SCF token words, acted sadness", gain, source)
@@ -336,7 +342,7 @@ report.glue("gender-over-control", gain, "+.2f", interval=True)
 # - Score the dullest explanation first. Here it is the length of the file, and any method that
 #   can sense length inherits its score.
 # - Equal windows close the plainest leak, but not every one: slow speech still has fewer joins.
-# - That VTC scores well does not show that it measures coordination: see the third exercise.
+# - That VTC scores well does not show that it measures coordination. The third exercise tests that.
 # - Ten speakers give wide intervals. The [ledger of claims](23_claims.ipynb) lists these results
 #   as analogues, never as verdicts on the paper.
 #
@@ -348,7 +354,8 @@ report.glue("gender-over-control", gain, "+.2f", interval=True)
 
 # %% tags=["solution"]
 rng = np.random.default_rng(0)
-lengths = {"As long as the utterance": [len(t["SCF"]) for t in tables], "Fixed": [250] * len(items)}
+true_lengths = [len(table["SCF"]) for table in tables]
+lengths = {"As long as the utterance": true_lengths, "Fixed": [250] * len(items)}
 answer = report.Table("VTC of pure noise", source, corner="Length of the noise")
 for row, n_frames in lengths.items():
     rows = [features.vtc_eigenspectra(rng.normal(size=(n, 4)), (1, 3)) for n in n_frames]
@@ -377,7 +384,8 @@ answer
 
 # %% [markdown] tags=["solution"]
 # This contrast is the nearer analogue of a clinical one, where neither group is shouting. Judge
-# each cell against the last row, not against 0.5.
+# each cell against the last row, not against 0.5: VTC stays well above it, and the token words do
+# no better than counting joins.
 
 # %% [markdown]
 # **3. Build.** Does VTC need *coordination*? Build two controls for the MFCC windows. In one, roll
@@ -398,5 +406,6 @@ for row, change in controls.items():
 answer
 
 # %% [markdown] tags=["solution"]
-# Whatever survives the rolling comes from how fast each channel moves by itself, not from
-# coordination between channels. Whatever survives the shuffle has nothing to do with time.
+# Rolling destroys the coordination between channels, and the score does not fall. Shuffling
+# destroys time, and it collapses. So on acted sadness, VTC works by sensing how fast each channel
+# moves by itself. Whether that is also so in depression needs the same controls on clinical speech.

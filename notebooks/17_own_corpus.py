@@ -76,7 +76,7 @@ source = given.source
 # every rated train and dev recording has, and name anything that is left out. The test partition is
 # put aside until the end.
 
-# %%
+# %% tags=["hide-input"]
 rated = [r for r in given if r.ratings and r.partition != "test"]
 modalities = [m for m in given.modalities if all(m in r.modalities for r in rated)]
 dimensions = [d for d in given.dimensions if all(d in r.ratings for r in rated)]
@@ -120,9 +120,9 @@ contents
 #
 # ## Choose inside, score outside
 #
-# With a train and a dev partition, we train on one and score on the other. With only one of them,
-# the speakers are dealt into three folds and each fold is scored in turn. Either way, each choice
-# is made afresh from the training speakers alone, which takes at least two of them.
+# We train on the train partition and score on dev; `affectlib build` asks for both. (Run alone in
+# JupyterLab on a corpus that has only one, this notebook scores three folds of speakers in turn.)
+# Each choice is made from the training speakers alone, which takes at least two of them.
 
 # %% tags=["hide-input"]
 report.diagram(
@@ -147,8 +147,8 @@ report.diagram(
 # \bigr).
 # $$
 #
-# The sweep and the output-associative window shrink if your recordings are short. The first folded
-# cell below lists the settings.
+# The sweep and the output-associative window shrink if your recordings are short. [The
+# manual](../book/manual/choices.md#own_corpus) lists the settings.
 
 # %%
 duration = np.median([r.n_frames for r in rated or corpus]) / corpus.rate
@@ -180,9 +180,6 @@ def folds():
     return [prepare(*pair) for pair in split(corpus, cv)]
 
 
-# %% tags=["hide-cell"]
-settings
-
 # %% tags=["hide-input"]
 with report.attempt("delays"):
     fig, ax = plt.subplots(figsize=(7, 3))
@@ -203,8 +200,8 @@ with report.attempt("delays"):
     report.figure(
         fig,
         "own-delay-sweep",
-        caption="The delay sweep within the training speakers, with one curve for each dimension "
-        "and outer fold. Markers show the chosen delays.",
+        caption="The delay sweep within the training speakers, with a curve for each dimension "
+        "and split. Markers show the chosen delays.",
         alt="CCC against delay, with the highest point of each curve marked.",
         source=source,
     )
@@ -372,8 +369,8 @@ final
 #
 # - The training speakers put the delay at {glue:text}`delays`.
 # - The highest held-out scores belong to {glue:text}`leaders`.
-# - Of {glue:text}`comparisons` comparisons with feature fusion, the interval lies wholly above zero
-#   in {glue:text}`clear-wins`. Where none does, prefer the simpler system.
+# - Feature fusion is clearly beaten in {glue:text}`clear-wins` of {glue:text}`comparisons`
+#   comparisons. Unless an interval lies wholly above zero, prefer the simpler system.
 # - Quote the test score. If you have no test partition, quote a system that you named in advance,
 #   or let `BestOf` choose inside the training data ([emotion systems](../book/manual/systems.md)).
 #
@@ -387,8 +384,9 @@ sandbox = simulate_folder(seed=run.seed)
 plain = FeatureFusion(rvm, dimensions=["energy"], delay=EmotionEffects().arousal_lag)
 
 # %% [markdown]
-# **1. Predict.** Your rating tool ran from 0 to 100 instead of from −1 to 1. Which of these change:
-# the RVM's CCC, and the share of frames kept by the paper's rule $[15, 0.0016, 5]$?
+# **1. Predict.** Your rating tool ran from 0 to 100 instead of from −1 to 1. Does that change the
+# RVM's CCC? Does it change the share of frames kept by the paper's [selection
+# rule](09_data_selection.ipynb), $[W, T, R] = [15, 0.0016, 5]$?
 
 
 # %% tags=["solution"]
@@ -451,17 +449,20 @@ leak
 rng = np.random.default_rng(run.seed)
 train, dev = sandbox.partition("train"), sandbox.partition("dev")
 fig, ax = plt.subplots(figsize=(7, 2.8))
-for size in (2, 4, 6, 8):
+sizes, results = [2, 4, 6, 8], []
+for size in sizes:
     for _ in range(6):
         drawn = Corpus(train[int(i)] for i in np.sort(rng.permutation(len(train))[:size]))
-        result = score(fit_clone(plain, drawn).predict(dev), dev)["energy"]
-        ax.plot(size, result.value, "o", color=report.PALETTE[0], alpha=0.6)
-ax.set(xlabel="Training speakers", ylabel="Energy CCC on dev", xticks=[2, 4, 6, 8])
+        results.append(score(fit_clone(plain, drawn).predict(dev), dev)["energy"].value)
+ax.plot(np.repeat(sizes, 6), results, "o", color=report.COLOURS["muted"], label="Each draw")
+ax.plot(sizes, np.reshape(results, (4, 6)).mean(axis=1), label="Mean")
+ax.set(xlabel="Training speakers", ylabel="Energy CCC on dev", xticks=sizes)
+ax.legend()
 report.figure(
     fig,
     "own-learning-curve",
     caption="A learning curve, with six draws of speakers at each size.",
-    alt="Dev CCC against the number of training speakers, with one dot for each draw.",
+    alt="Dev CCC against the number of training speakers, with each draw and their mean.",
     source=sandbox.source,
 )
 

@@ -10,8 +10,8 @@
 # # How sure can nine speakers make us?
 #
 # Both papers print single numbers, with no intervals. RECOLA's dev set has 67,509 frames, which
-# sounds like plenty, but they come from nine people. Every score in this book carries an interval,
-# and this chapter explains and tests it.
+# sounds like plenty, but they come from nine people. This book's tables put an interval beside each
+# score, and this chapter explains and tests those intervals.
 #
 # You will learn
 #
@@ -75,8 +75,9 @@ studies = [study(speakers) for speakers in draws]
 # \Phi\left(-\sqrt{\tfrac{n}{n-1}}\; t_{0.975,\,n-1}\right).
 # $$
 #
-# For nine speakers that is 0.7% instead of 2.5%. For comparison, here is the tempting mistake of
-# resampling frames, as if each were a new observation.
+# Here $\Phi$ is the normal distribution function, and $t$ is a quantile of Student's distribution.
+# For nine speakers the share is 0.7% instead of 2.5%. For comparison, here is the tempting mistake
+# of resampling frames, as if each were a new observation.
 
 
 # %%
@@ -128,9 +129,11 @@ example
 # %% [markdown]
 # ## Coverage
 #
-# We do the same for depression, with studies of 35 interviews of which a fifth are depressed on
-# average. Two imaginary classifiers are right 75% and 65% of the time in either class, so their
-# true F1 follows from arithmetic.
+# An interval's *coverage* is the share of studies in which it holds the truth. We count it for the
+# intervals above, and for the plain middle 95%. For depression we add studies of 35 interviews, of
+# which a fifth are depressed on average. Two imaginary classifiers are right 75% and 65% of the
+# time in either class, so their true F1 follows from arithmetic. Their errors are independent, so
+# pairing has little to cancel.
 
 
 # %%
@@ -158,7 +161,7 @@ f1_pairs = [interview_study() for _ in range(500)]
 plain = [np.quantile(result.resamples, [0.025, 0.975]) for result in studies]
 coverage = {
     "CCC, over frames": summary(frame_limits, truth["all"]),
-    "CCC, over speakers, plain": summary(plain, truth["all"]),
+    "CCC, plain middle 95%": summary(plain, truth["all"]),
     "CCC, ours": summary(our_limits, truth["all"]),
     "CCC difference, ours": summary(limits_of(differences), truth["all"] - truth["audio"]),
     "F1, ours": summary(limits_of(a for a, _ in f1_pairs), true_f1(0.75)),
@@ -173,7 +176,7 @@ report.frame(
     digits=2,
 )
 
-# %% tags=["remove-input"]
+# %% tags=["remove-cell"]
 for key, row in zip(["frames", "plain", "ccc", "paired", "f1", "f1-paired"], coverage, strict=True):
     report.glue(f"{key}-coverage", coverage[row]["Coverage"], ".0%")
     report.glue(f"{key}-width", coverage[row]["Median width"])
@@ -196,32 +199,42 @@ for key, row in zip(["frames", "plain", "ccc", "paired", "f1", "f1-paired"], cov
 #
 # ## Exercises
 #
-# **1. Predict.** Which narrows the interval more: four times as many frames a second from the same
-# nine speakers, or four times as many speakers?
+# **1. Predict.** You can afford more ratings. Which narrows the interval more: 25 times as many
+# frames from the same nine speakers, or four times as many speakers? Start from one frame a second.
+
 
 # %% tags=["solution"]
-nine = draws[0]
-denser = ([np.repeat(traces[k], 4) for k in nine] for traces in (gold, predicted["all"]))
-widths = report.Table("More frames or more speakers", corpus.source)
-widths["Nine speakers", "CCC"] = study(nine)
-widths["Four times the frames", "CCC"] = ccc_score(*denser, units=list("012345678"))
-widths["36 speakers", "CCC"] = study(draws[:4].ravel())
-widths
+def median_width(n_speakers, step):
+    widths = []
+    for speakers in draws.reshape(-1, n_speakers)[:25]:
+        traces = ([each[k][::step] for k in speakers] for each in (gold, predicted["all"]))
+        result = ccc_score(*traces, units=[str(n) for n in range(n_speakers)])
+        widths.append(result.high - result.low)
+    return np.median(widths)
+
+
+budget = report.Table("Median width of the CCC interval in 25 studies", corpus.source, digits=2)
+for n in (9, 36):
+    budget[f"{n} speakers"] = {"1 frame/s": median_width(n, 25), "25 frames/s": median_width(n, 1)}
+budget
+
+# %% [markdown] tags=["solution"]
+# The extra frames buy next to nothing: ratings move slowly, so the new frames repeat their
+# neighbours. Four times the speakers roughly halve the width.
 
 # %% [markdown]
 # **2. Change.** How many interviews would it take to pin F1 down to about ±0.1?
 
 # %% tags=["solution"]
-needed = {
-    n: summary(limits_of(interview_study(n)[0] for _ in range(30)), true_f1(0.75))["Median width"]
-    for n in (35, 70, 140, 280, 560)
-}
-report.frame(
-    pd.Series(needed, name="Median width").rename_axis("Interviews").to_frame(),
-    "Width of the F1 interval of an imaginary classifier",
-    None,
-    digits=2,
-)
+needed = report.Table("An imaginary classifier's F1 interval", None, None, digits=2)
+for n in (35, 70, 140, 280, 560):
+    results = [interview_study(n)[0] for _ in range(30)]
+    needed[f"{n} interviews", "Median width"] = np.median([r.high - r.low for r in results])
+needed
+
+# %% [markdown] tags=["solution"]
+# That is a width of 0.2, which takes nearly 300 interviews: eight times the challenge's dev set.
+# The width falls only with the square root of the count.
 
 # %% [markdown]
 # **3. Build.** A common rule calls two systems different only if their intervals do not overlap.
@@ -234,4 +247,10 @@ paired = [gap.low > 0 or gap.high < 0 for gap in differences[:300]]
 power = report.Table("Share of 300 studies that detect the gap", corpus.source, digits=2)
 power["Intervals do not overlap", "Share"] = np.mean(apart)
 power["Paired interval excludes zero", "Share"] = np.mean(paired)
+report.glue("true-gap", truth["all"] - truth["audio"], ".3f")
 power
+
+# %% [markdown] tags=["solution"]
+# The true gap is {glue:text}`true-gap`. The rule of overlap almost never finds it, so overlapping
+# intervals are no evidence that two systems are equal. The paired interval does better, and still
+# misses it in most studies of nine speakers.

@@ -87,8 +87,9 @@ ax.fill_between(tries, best_of(tries, 0.05), best_of(tries, 0.95), alpha=0.2, la
 ax.plot(tries, best_of(tries), label="Median")
 for value, label in [(on_dev, "Published, dev"), (on_test, "Published, test")]:
     ax.axhline(value, color=report.COLOURS["gold"], ls="--", lw=1)
-    ax.text(1.05 if value > 0.5 else 200, value + 0.012, label, fontsize=9)
+    ax.text(1.05 if value > 0.5 else 10, value + 0.015, label)
 ax.set(xscale="log", xlabel="Classifiers tried", ylabel="Best F1 on dev", ylim=(0, 0.8))
+ax.xaxis.set_major_formatter("{x:g}")
 ax.margins(x=0)
 ax.legend(loc="center right", bbox_to_anchor=(1, 0.38))
 report.figure(
@@ -96,8 +97,8 @@ report.figure(
     "best-of-guesses",
     caption="The best F1 of random classifiers, with 7 positives in 35: exact arithmetic, "
     "beside the token-word system's published figures on DAIC-WOZ.",
-    alt="The best F1 rises with the number of tries, passing the published dev figure at a few "
-    "hundred.",
+    alt="The best F1 rises with the number of tries, and its median reaches the published dev "
+    "figure between 100 and 200 tries.",
 )
 report.glue("one-guess", best_of(1))
 report.glue("thirty-guesses", best_of(30))
@@ -106,9 +107,9 @@ report.glue("reach-180", chance_of_reaching(on_dev, 180), ".0%")
 
 # %% [markdown]
 # One guess scores a median of {glue:text}`one-guess`, and the best of 30 scores
-# {glue:text}`thirty-guesses`. The paper's dev tables show about 30 systems. Among 30 guesses, one
-# reaches 0.59 with probability {glue:text}`reach-30`. If each system was itself the best of six
-# settings, the probability is {glue:text}`reach-180`.
+# {glue:text}`thirty-guesses`. The paper's dev tables show about 30 systems. Among 30 guesses, at
+# least one reaches 0.59 with probability {glue:text}`reach-30`. If each system was itself the best
+# of six settings, the probability is {glue:text}`reach-180`.
 #
 # Real systems share features, so their tries are not independent and count for less. This does not
 # show that token words carry nothing. It shows that the dev figure alone cannot tell us.
@@ -150,7 +151,7 @@ for row, cv in [
         protocols[row] = depression.evaluate(honest_search, interviews, cv)
 protocols
 
-# %% tags=["remove-input"]
+# %% tags=["remove-cell"]
 with report.attempt("depression-optimism"):
     first, third = (
         protocols[f"Chosen {where}, scored on dev", "F1"] for where in ("on dev", "in train")
@@ -158,18 +159,22 @@ with report.attempt("depression-optimism"):
     report.glue("depression-optimism", first - third, "+.2f", interval=True)
 
 # %% [markdown]
-# Only the first row is chosen on the labels that score it. Like the rest of this book, these
-# systems are for research and teaching, never for screening.
+# Only the first row is chosen on the labels that score it. Compare it with the third, which scores
+# the same people: the difference in F1 is {glue:text}`depression-optimism`. The other rows score
+# other people, and the last two also choose on more interviews, so they can land above the first
+# row or below it. Like the rest of this book, these systems are for research and teaching, never
+# for screening.
 #
 # ## Emotion: choosing the delay and the steps
 #
-# The emotion systems were tuned on dev as well. But nine speakers' traces constrain a choice far
-# more than 35 yes-or-no answers do, and neighbouring settings give nearly the same predictions.
+# The emotion systems were tuned on dev as well. Nine speakers' traces leave less to luck than 35
+# yes-or-no answers do, but they leave some. Here the choice is among three delays and two step
+# counts.
 
 # %%
 corpus = run.emotion_corpus(2015)
 settings = report.settings("emotion_2015")
-modalities = settings.plain_modalities if corpus.source.release == "plain" else settings.modalities
+corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 
 
 def tuned(protocol):
@@ -201,13 +206,15 @@ choosing["Nested, over train and dev"] = evaluate(tuned("held-out"), corpus, 2)
 choosing
 
 # %% [markdown]
-# The first three rows score dev. The last scores all the train and dev speakers, so it is not
-# paired with them.
+# The first three rows score dev. The last scores all the train and dev speakers, with models
+# trained on half of them, so it is not paired with the others.
 #
 # ## Post-processing fitted on dev
 #
 # The 2016 paper follows the challenge baseline, which centres and scales the predictions to match
 # the very labels that it then scores. That hands the system two numbers that CCC rewards directly.
+# It gains most when dev's ratings differ from train's in mean or spread. From here on we use the
+# 2015 paper's delays and steps, so the scores differ from those above.
 
 # %%
 rvm = {name: RVMRegressor(max_iter=steps) for name, steps in settings.rvm_steps.items()}
@@ -235,7 +242,7 @@ stacking = contrast(
 )
 stacking
 
-# %% tags=["remove-input"]
+# %% tags=["remove-cell"]
 for name, table in [("choosing", choosing), ("scaling", scaling), ("stacking", stacking)]:
     for dimension in corpus.dimensions:
         report.glue(f"{name}-{dimension}", table["Difference", dimension], "+.3f", interval=True)
@@ -245,26 +252,29 @@ for name, table in [("choosing", choosing), ("scaling", scaling), ("stacking", s
 #
 # - With 7 positives in 35, the best of 30 random classifiers has a median F1 of
 #   {glue:text}`thirty-guesses`. Ask how many things were tried before you believe a dev figure.
-# - On this chapter's interviews, choosing on dev changes F1 by {glue:text}`depression-optimism`.
+# - For the token-word search, choosing on dev changes F1 by {glue:text}`depression-optimism`.
 # - For emotion, choosing on dev changes CCC by {glue:text}`choosing-arousal` for arousal and
 #   {glue:text}`choosing-valence` for valence. Fitting the post-processing on dev changes it by
 #   {glue:text}`scaling-arousal` and {glue:text}`scaling-valence`.
 # - In-sample stacking changes it by {glue:text}`stacking-arousal` and
-#   {glue:text}`stacking-valence`.
+#   {glue:text}`stacking-valence`. The danger lies in a first stage that overfits, as the last
+#   exercise shows.
 #
 # ## Exercises
 #
 # **1. Predict.** Suppose that dev were ten times as large, with the same share of depressed people.
-# What would the best of 30 guesses score? And what does a classifier score that calls everyone
-# depressed?
+# Would one guess score more or less than before? And the best of 30?
 
 # %% tags=["solution"]
 larger = report.Table("Median F1 of guessing", None, None, digits=2, corner="Interviews")
 for total in (35, 350):
     design = {"positives": total // 5, "total": total}
     larger[total] = {"One guess": best_of(1, **design), "Best of 30": best_of(30, **design)}
-    larger[total, "Always depressed"] = best_of(1, p=1, **design)
 larger
+
+# %% [markdown] tags=["solution"]
+# One guess stays near 0.2, the share of depressed people. What shrinks is its scatter, and the best
+# of 30 lives on that scatter. A larger dev set makes the same search much less flattering.
 
 # %% [markdown]
 # **2. Change.** Switch the simulator's signal off, so that nothing can be predicted, and tune the
@@ -278,6 +288,11 @@ on_dev_labels, on_train_labels = (
     for name in ("paper", "held-out")
 )
 contrast("Dev CCC with no signal", ("Paper", on_dev_labels), ("Held-out", on_train_labels), noise)
+
+# %% [markdown] tags=["solution"]
+# Read the last row: tuning on dev adds a little, even when there is nothing to find. The rows above
+# it need not be near zero either. Slow traces from nine speakers can agree by accident, which is
+# why their intervals are so wide.
 
 # %% [markdown]
 # **3. Build.** Make in-sample stacking fail. Add a first stage that memorises its training data,
@@ -293,3 +308,7 @@ contrast(
     ("Held-out", DecisionFusion(mixed, Ridge(0.01), stacking_cv=2)),
     small,
 )
+
+# %% [markdown] tags=["solution"]
+# On its own training frames the memoriser is perfect, so the second stage gives it all the weight
+# and ignores the RVM. On dev it knows next to nothing. Held-out stacking sees that in time.

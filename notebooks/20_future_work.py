@@ -9,10 +9,10 @@
 # %% [markdown]
 # # The papers' future work
 #
-# The 2015 paper ends with two proposals: search for a delay for each modality, and let the
-# output-associative (OA) window do the delay compensation {cite:p}`huang2015`. Both papers also
-# praise the RVM for its error bars, without testing them. This chapter does all three, choosing
-# nothing on the scored labels.
+# The 2015 paper ends with two proposals about delay: search for a delay for each modality, and let
+# the output-associative (OA) window do the delay compensation {cite:p}`huang2015`. It also notes
+# that the RVM gives each prediction an error bar, and does not use it. This chapter tests all
+# three, choosing nothing on the scored labels.
 #
 # You will learn
 #
@@ -20,8 +20,8 @@
 # - whether an OA window can learn the delay by itself;
 # - whether the RVM's 95% intervals hold 95% of the ratings.
 #
-# Two more proposals are taken up beside their data: [a delay for each rater](14_green.ipynb) and
-# [a wider set of token words](12_token_words.ipynb).
+# Two more ideas are tested beside their data: [a delay for each rater](14_green.ipynb), and the
+# 2016 paper's [wider set of token words](12_token_words.ipynb).
 
 # %% tags=["parameters"]
 options = {}  # `affectlib build` passes your corpus folders here
@@ -42,7 +42,7 @@ run = report.start(**options)
 corpus = run.emotion_corpus(2015)
 settings = report.settings("emotion_2015")
 rvm = {name: RVMRegressor(max_iter=steps) for name, steps in settings.rvm_steps.items()}
-modalities = settings.plain_modalities if corpus.source.release == "plain" else settings.modalities
+corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 delays = np.arange(16) * 0.4
 
 # %% [markdown]
@@ -88,18 +88,19 @@ recovery
 
 # %% [markdown]
 # A modality that carries little of a dimension has a flat sweep, so its delay is poorly found. It
-# also matters little. Now the scores, with the leads planted and on this chapter's corpus.
+# also matters little. Now the scores: first with the leads planted, then on the corpus that the
+# earlier chapters use. The default simulation of that has no leads, so there it is a control.
 
 
 # %%
 def comparison(caption, data, systems):
     table = report.Table(caption, data.source)
     with table.attempt(*systems, "Difference"):
-        before, after = (evaluate(system, data) for system in systems.values())
-        table[next(iter(systems))], table[list(systems)[1]] = before, after
-        table["Difference"] = {
-            dimension: after[dimension] - before[dimension] for dimension in after
-        }
+        results = {name: evaluate(system, data) for name, system in systems.items()}
+        for name, result in results.items():
+            table[name] = result
+        before, after = results.values()
+        table["Difference"] = {d: after[d] - before[d] for d in after}
     return table
 
 
@@ -148,8 +149,9 @@ report.figure(
 )
 
 # %% [markdown]
-# The first stage is the weak point. It learns from misaligned ratings, so it may choose worse
-# features, and the window can only move what it is given.
+# Weights that gather near the dashed line mean that the window has found the delay. It can still
+# lose, because it only moves what it is given. The first stage learned from misaligned ratings, and
+# may have chosen worse features. The second exercise makes that misalignment small.
 #
 # ## Are the error bars calibrated?
 #
@@ -212,10 +214,10 @@ report.figure(
 # ## Take-aways
 #
 # - With leads planted, a delay for each modality changes CCC by {glue:text}`leads-arousal` for
-#   arousal and {glue:text}`leads-valence` for valence. On this chapter's corpus the change is
+#   arousal and {glue:text}`leads-valence` for valence. Without planting them, the change is
 #   {glue:text}`each-arousal` and {glue:text}`each-valence`.
-# - Leaving the delay to the OA window changes CCC by {glue:text}`inside-arousal` and
-#   {glue:text}`inside-valence`, against sweeping first.
+# - Against sweeping first, leaving the delay to the OA window changes CCC by
+#   {glue:text}`inside-arousal` for arousal and {glue:text}`inside-valence` for valence.
 # - For new speakers, the RVM's 95% intervals hold {glue:text}`held-arousal` of the arousal ratings
 #   and {glue:text}`held-valence` of the valence ratings. Check error bars on speakers that the
 #   model has not seen.
@@ -235,8 +237,8 @@ for dimension, design in system.designs(dev).items():
 parts
 
 # %% [markdown] tags=["solution"]
-# The RVM takes thousands of frames for thousands of independent examples, so it is very sure of its
-# weights. Its error bar is little more than the training error, the same width everywhere.
+# Less than a hundredth. The RVM treats every frame as an independent example, so it is very sure of
+# its weights. Its error bar is little more than the training error, the same width everywhere.
 
 # %% [markdown]
 # **2. Change.** Repeat the test of the OA window on a simulated corpus whose raters lag by only
@@ -250,6 +252,10 @@ rivals = {
 }
 comparison("Dev CCC with quick raters", quick, rivals)
 
+# %% [markdown] tags=["solution"]
+# Hardly. Emotion changes little in 0.8 s, so the first stage learns nearly the right features from
+# the misaligned ratings, and the window does the rest.
+
 # %% [markdown]
 # **3. Build.** Mend the error bars without touching dev. Hold out training speakers, find how many
 # predicted deviations cover 95% of their errors, and use that multiple in place of 1.96.
@@ -262,6 +268,10 @@ folds = [
 mended = report.Table("Intervals widened on held-out training speakers", corpus.source)
 for dimension in corpus.dimensions:
     reach = np.quantile(np.concatenate([errors(*fold, dimension) for fold in folds]), 0.95)
-    mended["Deviations", dimension] = reach
+    mended["Multiple", dimension] = reach
     mended["Share of dev inside", dimension] = coverage(dev, dimension, reach)
 mended
+
+# %% [markdown] tags=["solution"]
+# This is the idea of conformal prediction. It tends to overshoot a little, because each fold's
+# model trained on two thirds of the speakers and errs more than the final one.

@@ -16,7 +16,8 @@
 # You will learn
 #
 # - how to let a system choose among candidates without spending the test data on the choice;
-# - how the result compares with the papers' best systems and with a plain ridge regression;
+# - how the result compares with the papers' best systems and with a ridge regression on smoothed
+#   features;
 # - how much of a gain eight segments can establish.
 #
 # The ratings and descriptors are from the studyforrest project {cite:p}`labs2015`.
@@ -82,8 +83,9 @@ report.diagram(
 # %% [markdown]
 # ## The candidates
 #
-# The first candidate is a known reference. The list was fixed before any of the others was scored
-# on an outer fold, and rests on three ideas.
+# The first candidate is a simple reference, a ridge regression on smoothed features, whose score on
+# the film we already knew. The list was fixed before any of the others was scored on an outer fold.
+# It rests on three ideas.
 #
 # - **Context matters.** The papers bring it in through a window of predictions. Smoothing the
 #   features at several scales reaches much further, with fewer columns.
@@ -125,8 +127,8 @@ recommended = BestOf({name: Calibrated(system) for name, system in candidates.it
 # %% [markdown]
 # ## The rivals
 #
-# The first candidate is also the reference to beat. The other rivals are the systems that did best
-# on each paper's test set, with the papers' settings, and no delay because
+# The first candidate is also a rival, under the name *multi-scale ridge*. The others are the
+# systems that did best on each paper's test set, with the papers' settings, and no delay because
 # [these raters did not trace live](15_forrest.ipynb).
 
 # %%
@@ -176,39 +178,35 @@ table
 # %% tags=["hide-input"]
 gains = {name: {d: ours[d] - result[d] for d in ours} for name, result in scores.items()}
 report.figure(
-    report.plot_scores(gains, label="Recommended system's CCC, less the rival's", reference=0),
+    report.plot_scores(gains, label="Gain in CCC over the rival", reference=0),
     "recommended-gains",
-    caption="Paired differences with 95% intervals over segments. Right of the line is a win.",
+    caption="The recommended system minus each rival, with paired 95% intervals over segments.",
     alt="For each rival and dimension, a dot with an interval shows the recommended system's gain.",
     source=corpus.source,
 )
 
-
-def outcome(gain):
-    if gain.low > 0 or gain.high < 0:
-        return "wins" if gain.value > 0 else "loses"
-    return f"is {'ahead' if gain.value > 0 else 'behind'}, within the noise"
-
-
+# %% tags=["remove-cell"]
+every = [gain for by_dimension in gains.values() for gain in by_dimension.values()]
+report.glue("comparisons", len(every))
+report.glue("ahead", sum(gain.value > 0 for gain in every))
+report.glue("clear", sum(gain.low > 0 for gain in every))
 for dimension, result in ours.items():
     papers_best = max(list(rivals)[:2], key=lambda name: scores[name][dimension].value)
     report.glue(f"recommended-{dimension}", result)
     for key, rival in [("papers", papers_best), ("ridge", "Multi-scale ridge")]:
         gain = gains[rival][dimension]
         report.glue(f"{key}-{dimension}-gain", gain, "+.3f", interval=True)
-        report.glue(f"{key}-{dimension}-outcome", outcome(gain))
 
 # %% [markdown]
 # ## Take-aways
 #
 # - The recommended system scores {glue:text}`recommended-arousal` for arousal and
 #   {glue:text}`recommended-valence` for valence.
-# - Against the better of the papers' systems, on arousal it {glue:text}`papers-arousal-outcome`
-#   ({glue:text}`papers-arousal-gain`), and on valence it {glue:text}`papers-valence-outcome`
-#   ({glue:text}`papers-valence-gain`).
-# - Against the multi-scale ridge, on arousal it {glue:text}`ridge-arousal-outcome`
-#   ({glue:text}`ridge-arousal-gain`), and on valence it {glue:text}`ridge-valence-outcome`
-#   ({glue:text}`ridge-valence-gain`).
+# - It gains {glue:text}`papers-arousal-gain` and {glue:text}`papers-valence-gain` over the better
+#   of the papers' systems, and {glue:text}`ridge-arousal-gain` and {glue:text}`ridge-valence-gain`
+#   over the multi-scale ridge.
+# - It is ahead in {glue:text}`ahead` of {glue:text}`comparisons` comparisons, but the interval
+#   excludes zero in {glue:text}`clear`. Eight segments cannot establish gains of this size.
 # - Choosing has a cost of its own: when candidates are close, the inner folds pick partly by luck.
 # - This is one film with coarse features. Carry the procedure to your corpus, not the ranking.
 #
@@ -224,8 +222,9 @@ for name, system in recommended.candidates.items():
 hindsight
 
 # %% [markdown] tags=["solution"]
-# It can, since it may use a different candidate in each fold, but it seldom does. The best row here
-# is chosen on the labels that score it, so it carries the optimism that
+# It could, since it may use a different candidate in each fold. Here it does not, and for valence
+# several candidates beat it: that is the cost of choosing. But you could not have known which ones.
+# The best row is chosen on the labels that score it, so it carries the optimism that
 # [selection](19_selection_effects.ipynb) brings.
 
 # %% [markdown]
@@ -260,6 +259,11 @@ def add_past(recording):
 
 
 live = report.Table("Context from both sides, and from the past alone", corpus.source)
-live["Both sides"] = evaluate(Calibrated(shared["shrunk"]), corpus, segments)
-live["Past alone"] = evaluate(Calibrated(shrunk), film.map(add_past), segments)
+live["Both sides"] = both = evaluate(Calibrated(shared["shrunk"]), corpus, segments)
+live["Past alone"] = causal = evaluate(Calibrated(shrunk), film.map(add_past), segments)
+live["Difference"] = {d: both[d] - causal[d] for d in both}
 live
+
+# %% [markdown] tags=["solution"]
+# A little, and a live system keeps most of the score. The papers' output-associative window also
+# looks ahead, by half its length, so it too would need changing to run live.

@@ -48,8 +48,10 @@ run = report.start(**options)
 # them and raises $f$ false alarms has
 #
 # $$
-# \text{precision} = \frac{h}{h + f}, \qquad \text{recall} = \frac{h}{P}, \qquad
+# \begin{gathered}
+# \text{precision} = \frac{h}{h + f}, \qquad \text{recall} = \frac{h}{P}, \\
 # F_1 = \frac{2h}{P + h + f},
+# \end{gathered}
 # $$
 #
 # and likewise for the other class. Both $h$ and $f$ are whole numbers, so we can list every
@@ -121,7 +123,6 @@ for name in impossible:
         on_dev.loc[name],
         xytext=(-30, 32) if on_dev.loc[name].iloc[1] > 0.8 else (24, -24),
         textcoords="offset points",
-        fontsize=9,
         arrowprops={"arrowstyle": "-", "color": "#555555"},
     )
 ax.set(xlim=(0.1, 0.8), ylim=(0.5, 1), xlabel="F1, depressed", ylabel="F1, not depressed")
@@ -151,8 +152,6 @@ for name in misfits:
     off = [measure for measure in figures if abs(figures[measure] - closest[measure]) > 0.005]
     worst = max(off, key=lambda measure: abs(figures[measure] - closest[measure]))
     table[name] = {
-        "Hits": closest.name[0],
-        "False alarms": closest.name[1],
         "Figures off": f"{len(off)} of {len(figures)}",
         "Furthest off": worst,
         "Printed": f"{figures[worst]:.2f}",
@@ -160,7 +159,7 @@ for name in misfits:
     }
 table
 
-# %%
+# %% tags=["remove-cell"]
 last = systems["Table 11: VTC-SCF + VTC-MFCC"][1]
 precision, recall = last["Precision (not depressed)"], last["Recall (not depressed)"]
 report.glue("implied-f1", 2 * precision * recall / (precision + recall))
@@ -182,8 +181,8 @@ report.glue("baseline-gap", gap, ".3f")
 #   quoted from the organisers {cite:p}`valstar2016`, so the slip need not be the authors'. Our
 #   Table 11 quotes it as printed.
 # - **Two pairs that cannot occur**: token words with MFCC in Table 1, and raw CLM-2D in Table 3.
-#   Each is one wrong digit or so from a possible pair, and we cannot tell which figure is at
-#   fault. The first exercise asks whether a missing interview would explain them.
+#   Each is one wrong digit or so from a possible pair, and we cannot tell which figure is at fault.
+#   The second exercise asks whether a missing interview would explain them.
 # - **Rounding.** The other two are off in the last digit only.
 #
 # ## The text against the tables
@@ -207,16 +206,16 @@ above = [
 checks = [
     ("2015, abstract: gain in arousal on test", "66.7%", f"{gain(2015, 10, 'Arousal'):.1%}"),
     ("2015, abstract: gain in valence on test", "53.9%", f"{gain(2015, 10, 'Valence'):.1%}"),
-    ("2015, 5.1.1: delays from 0 to 6 s by 0.4 s", "16", f"{round(6 / 0.4) + 1}"),
-    ("2015, 5.3: OA fusion scores above the baseline", "8 of 8", f"{sum(above)} of {len(above)}"),
-    ("2015, 6: shifted deltas, 5 blocks of 16", "96", f"{5 * 16}"),
-    ("2016, 4.1: features in the four sets", "1538", f"{88 + 650 + 168 + 632}"),
-    ("2016, 4.3: B, C and A for arousal", "100%", f"{16.86 + 63.18 + 19.96:.0f}%"),
-    ("2016, 4.3: B, C and A for valence", "100%", f"{19.36 + 58.10 + 22.54:.0f}%"),
-    ("2016, 8: gain in arousal on test", "10%", f"{gain(2016, 12, 'Arousal'):.1%}"),
+    ("2015, §5.1.1: delays from 0 to 6 s by 0.4 s", "16", f"{round(6 / 0.4) + 1}"),
+    ("2015, §5.3: OA fusion scores above the baseline", "8 of 8", f"{sum(above)} of {len(above)}"),
+    ("2015, §6: shifted deltas, 5 blocks of 16", "96", f"{5 * 16}"),
+    ("2016, §4.1: features in the four sets", "1538", f"{88 + 650 + 168 + 632}"),
+    ("2016, §4.3: B, C and A for arousal", "100%", f"{16.86 + 63.18 + 19.96:.0f}%"),
+    ("2016, §4.3: B, C and A for valence", "100%", f"{19.36 + 58.10 + 22.54:.0f}%"),
+    ("2016, §8: gain in arousal on test", "10%", f"{gain(2016, 12, 'Arousal'):.1%}"),
 ]
 sums = pd.DataFrame(checks, columns=["Place", "The text", "Recomputed"])
-sums["Agree"] = sums["The text"] == sums["Recomputed"]
+sums.loc[sums["The text"] == sums["Recomputed"], "Recomputed"] = "agrees"
 report.frame(sums, "Figures in the papers' prose, recomputed from their tables and settings", None)
 
 # %% [markdown]
@@ -245,10 +244,10 @@ staircase = [
 leads = {
     "Abstract: OA RVM-SR over OA RVM, on dev": staircase[:2],
     "Abstract: OA RVM-SR over OA RVM, on test": staircase[2:],
-    "6.1.1: token words over VTC, mean of both classes": f1_leads(1, "Token words", "VTC", both),
-    "6.1.1: token words over VTC, depressed class": f1_leads(1, "Token words", "VTC", one),
-    "6.1.3: video VTC over raw, mean of both classes": f1_leads(3, "VTC", "Raw", both),
-    "6.1.3: video VTC over raw, depressed class": f1_leads(3, "VTC", "Raw", one),
+    "§6.1.1: token words over VTC, mean of both classes": f1_leads(1, "Token words", "VTC", both),
+    "§6.1.1: token words over VTC, depressed class": f1_leads(1, "Token words", "VTC", one),
+    "§6.1.3: video VTC over raw, mean of both classes": f1_leads(3, "VTC", "Raw", both),
+    "§6.1.3: video VTC over raw, depressed class": f1_leads(3, "VTC", "Raw", one),
 }
 table = report.Table("Comparisons that the 2016 paper sums up as wins", None, None, corner="Place")
 for place, lead in leads.items():
@@ -257,11 +256,12 @@ for place, lead in leads.items():
 table
 
 # %% [markdown]
-# The abstract says that both dev and test show OA RVM-SR can improve on the OA RVM. Only valence
-# on test does, by 0.012; section 6.2.2 itself reports the loss on dev. Token words lead on the
-# average of both classes, as the paper says, but not on the depressed class. Video VTC, said to
-# win "in general", wins half the time on either measure. The [ledger](23_claims.ipynb) follows the
-# paper in using the average.
+# The abstract says that both dev and test show OA RVM-SR can improve on the OA RVM. Only valence on
+# test does, by 0.012; section 6.2.2 itself reports the loss on dev. Token words lead on the average
+# of both classes, as the paper says, but not on the depressed class. Video VTC, said to win "in
+# general", wins half the time on either measure. The [ledger](23_claims.ipynb) follows the paper in
+# using the average, though that rewards seldom saying "depressed": a system that never says it
+# scores 0.89 for the other class.
 #
 # ## One system, three scores
 #
@@ -300,9 +300,9 @@ for name, power in {"Equation 1, power N": shift, "The text, power 2N": 2 * shif
     table[name] = {"Taps": len(taps), "Delay (frames)": taps @ np.arange(len(taps))}
 table
 
-# %% tags=["hide-input"]
-report.glue("oa-pooled", 1538 + 2 * 201)
-report.glue("oa-by-modality", 1538 + 4 * 2 * 201)
+# %% tags=["remove-cell"]
+report.glue("oa-pooled", 1538 + 2 * 201, ",")
+report.glue("oa-by-modality", 1538 + 4 * 2 * 201, ",")
 report.glue("training-rows", 9 * 7501, ",")
 
 # %% [markdown]
@@ -311,15 +311,15 @@ report.glue("training-rows", 9 * 7501, ",")
 #
 # - **2015, equation 7.** The last weight of the valence equation has the arousal subscript.
 #   Equation 4 of the 2016 paper has it right.
-# - **2015, 5.2.** Decision fusion is said to have "4 instances" to train on. It has four inputs,
+# - **2015, §5.2.** Decision fusion is said to have "4 instances" to train on. It has four inputs,
 #   and up to {glue:text}`training-rows` frames.
-# - **2015, 6.** 45 voice features are described, and 13 are scored. The 13 are not listed, so our
+# - **2015, §6.** 45 voice features are described, and 13 are scored. The 13 are not listed, so our
 #   set is an approximation.
 # - **2016, Table 3.** "GLM-Pose" is CLM-Pose, like its neighbours.
-# - **2016, 6.2.2.** The OA matrix is said to have more than 2000 columns. One first stage gives
+# - **2016, §6.2.2.** The OA matrix is said to have more than 2000 columns. One first stage gives
 #   {glue:text}`oa-pooled`, and one for each modality {glue:text}`oa-by-modality`, so we take the
 #   second reading.
-# - **2016, 7.1.** The baseline is cited as reference 6. It is reference 5, as in Table 11.
+# - **2016, §7.1.** The baseline is cited as reference 6. It is reference 5, as in Table 11.
 #
 # Where a paper is silent rather than mistaken, the manual lists
 # [the choice that we made](../book/manual/choices.md).
@@ -334,7 +334,28 @@ report.glue("training-rows", 9 * 7501, ",")
 #
 # ## Exercises
 #
-# **1. Change.** The paper notes that some transcripts have faulty times, so a system may have been
+# **1. Predict.** With SCF in Table 1, token words score an F1 of 0.59 for the depressed class and
+# VTC scores 0.50. How many of the 35 decisions would have to change to wipe out that lead?
+
+# %% tags=["solution"]
+possible = outcomes(*DEV)[pair]
+hits, alarms = matches["Table 1: SCF, Token words"][0].name
+cases = {
+    "VTC": matches["Table 1: SCF, VTC"][0].name,
+    "Token words": (hits, alarms),
+    "Token words, one hit fewer": (hits - 1, alarms),
+}
+table = report.Table("The decisions behind the SCF row of Table 1", None, None, digits=2)
+for row, (h, f) in cases.items():
+    table[row] = {"Hits": h, "False alarms": f, "F1": possible.loc[(h, f), "F1 (depressed)"]}
+table
+
+# %% [markdown] tags=["solution"]
+# One. The counts also show what F1 hides: VTC *finds* more of the depressed speakers than token
+# words do, and pays with false alarms.
+
+# %% [markdown]
+# **2. Change.** The paper notes that some transcripts have faulty times, so a system may have been
 # scored on fewer than 35 interviews. Would leaving out one or two explain the impossible pairs?
 
 # %% tags=["solution"]
@@ -347,21 +368,6 @@ table
 
 # %% [markdown] tags=["solution"]
 # No: a fit needs a gap of 0.005 or less. A slip in copying is the simpler explanation.
-
-# %% [markdown]
-# **2. Predict.** Token words score 0.89 for the class "not depressed" in two rows of Table 1, where
-# VTC never passes 0.74. What would a system score that called nobody depressed? And what is the F1
-# of the depressed class if it calls everybody depressed?
-
-# %% tags=["solution"]
-trivial = outcomes(*DEV).loc[[(0, 0), DEV], pair].set_axis(["Nobody", "Everybody"])
-trivial["Mean of both"] = trivial.mean(axis="columns")
-report.frame(trivial, "Systems that ignore the interview, on dev", None, digits=2)
-
-# %% [markdown] tags=["solution"]
-# 0.89 and 0.33, and both appear in Table 1.
-# The F1 of the larger class mostly rewards a system for seldom
-# saying "depressed", and so does the mean of the two.
 
 # %% [markdown]
 # **3. Build.** We inferred that 7 of the 35 dev speakers are depressed, yet the labels that
@@ -380,7 +386,7 @@ for n in candidates:
 fig, ax = plt.subplots(figsize=(7, 2.4))
 ax.bar(candidates, n_possible)
 ax.set(xticks=candidates, xlabel="Depressed speakers among the 35")
-ax.set_ylabel(f"Possible, of {len(dev_results)}")
+ax.set_ylabel(f"Results, of {len(dev_results)}")
 report.figure(
     fig,
     "dev-class-count",

@@ -43,13 +43,26 @@ run = report.start(**options)
 # Each chapter leaves its paired comparisons in its outputs.
 chapters = sorted(path for path in Path().glob("[0-9][0-9]_*.ipynb") if path.stem != "23_claims")
 ledger = claims.ledger(chapters)
-
-# %% tags=["hide-input"]
+printed = [entry.claim for entry in ledger if entry.claim.pairs]
 if not chapters:
     report.note("No executed chapter is in this folder, so only the published tables are shown.")
 
+# %% tags=["remove-cell"]
 verdicts = Counter(entry.verdict for entry in ledger)
-printed = [entry.claim for entry in ledger if entry.claim.pairs]
+
+
+def opposed(entry):
+    """Whether some analogue is clearly against the paper's conclusion, and none for it."""
+    outcomes = {finding.outcome for finding in entry.analogues.values()} - {claims.INCONCLUSIVE}
+    return len(outcomes) == 1 and not entry.echoed
+
+
+def listed(entries):
+    return "; ".join(f"“{entry.claim.wording}”" for entry in entries) or "none"
+
+
+agreeing, opposing = [e for e in ledger if e.echoed], [e for e in ledger if opposed(e)]
+n_analogues = sum(bool(entry.analogues) for entry in ledger)
 headline = {
     "n-claims": len(ledger),
     "n-supported": verdicts[claims.SUPPORTED],
@@ -59,11 +72,16 @@ headline = {
     "n-published-agree": sum(claim.borne_out for claim in printed),
     "n-published-mixed": sum(not claim.borne_out for claim in printed),
     "n-unprinted": len(ledger) - len(printed),
-    "n-analogues": sum(bool(entry.analogues) for entry in ledger),
-    "n-analogues-agree": sum(entry.echoed for entry in ledger),
+    "n-tested": len(ledger) - verdicts[claims.NOT_TESTABLE],
+    "n-analogues": n_analogues,
+    "n-analogues-agree": len(agreeing),
+    "n-analogues-oppose": len(opposing),
+    "n-analogues-unclear": n_analogues - len(agreeing) - len(opposing),
+    "agreeing": listed(agreeing),
+    "opposing": listed(opposing),
 }
-for name, count in headline.items():
-    report.glue(name, count)
+for name, value in headline.items():
+    report.glue(name, value)
 
 # %% [markdown]
 # ## In short
@@ -77,8 +95,9 @@ for name, count in headline.items():
 # - **Verdicts in this build.** Supported: {glue:text}`n-supported`. Contradicted:
 #   {glue:text}`n-contradicted`. Inconclusive: {glue:text}`n-inconclusive`. Not testable on this
 #   data: {glue:text}`n-not-testable`.
-# - **Analogues.** Other real data speaks to {glue:text}`n-analogues` claims, and is clearly on the
-#   paper's side for {glue:text}`n-analogues-agree` of them.
+# - **Analogues.** Other real data speaks to {glue:text}`n-analogues` claims, and leaves
+#   {glue:text}`n-analogues-unclear` of them open. It sides with the paper on {glue:text}`agreeing`.
+#   It sides against the paper on {glue:text}`opposing`.
 #
 # ## How a verdict is reached
 #
@@ -113,9 +132,9 @@ report.figure(
 # than half are for it and none is against, **contradicted** in the mirror case, and otherwise
 # **inconclusive**. With no comparison on the paper's corpus it is **not testable on this data**.
 #
-# Two cautions. The intervals are not widened for the number of claims. And the chapters follow the
-# papers in tuning on dev, which flatters whichever system had more to tune: see
-# [selection effects](19_selection_effects.ipynb).
+# Two cautions. The intervals are not widened for the number of claims. And some comparisons follow
+# the papers in tuning on dev, which flatters whichever system had more to tune: see [selection
+# effects](19_selection_effects.ipynb).
 #
 # ## The ledger
 
@@ -138,23 +157,25 @@ def wording(claim):
 
 
 def summary(paper, corpus):
+    entries = [e for e in ledger if (e.claim.paper, e.claim.corpus) == (paper, corpus)]
+    tested = any(entry.finding.evidence for entry in entries)
     caption = f"Claims of the {paper} paper about {corpus}. Counts are of comparisons"
+    if not tested:
+        caption += f". This build has no results on {corpus}, so none is testable on this data"
     table = report.Table(caption, None, None, corner="Claim")
-    for entry in ledger:
+    for entry in entries:
         claim = entry.claim
-        if (claim.paper, claim.corpus) != (paper, corpus):
-            continue
         details = filter(None, [tally(entry.finding.sides, "unclear"), entry.departure])
         analogues = [
             f"{name}: {READINGS[finding.outcome]}"
             + f" ({tally(finding.sides, 'unclear')})" * any(finding.sides)
             for name, finding in entry.analogues.items()
         ]
-        table[wording(claim)] = {
-            "Published tables": tally(claim.published_sides, "tied") or "none printed",
-            f"Verdict on {corpus}": "; ".join([entry.verdict, *details]),
-            "Analogue on other data": "; ".join(analogues) or "none",
-        }
+        row = wording(claim)
+        table[row, "Published tables"] = tally(claim.published_sides, "tied") or "none printed"
+        if tested:
+            table[row, f"Verdict on {corpus}"] = "; ".join([entry.verdict, *details])
+        table[row, "Analogue"] = "; ".join(analogues) or "none"
     return table
 
 
@@ -173,18 +194,27 @@ summary(2016, "DAIC-WOZ")
 # follow the 2016 paper, and take the mean F1 of the two classes.
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(2, figsize=(7, 7), height_ratios=[2, 1])
+ACRONYMS = ["RVM", "SVR", "OA", "SDC", "SCF", "VTC", "ComParE", "eGeMAPS"]
+CAPITALS = {name.lower(): name for name in ACRONYMS}
+
+
+def short_name(claim):
+    words = " ".join(CAPITALS.get(word, word) for word in claim.id.split("-"))
+    return words[0].upper() + words[1:]
+
+
+fig, axes = plt.subplots(2, figsize=(7, 7.6), height_ratios=[2, 1])
 for ax, corpus, measure in zip(axes, ["RECOLA", "DAIC-WOZ"], ["CCC", "mean F1"], strict=True):
     # One claim compares delays, which are in seconds.
     shown = [c for c in printed if c.corpus == corpus and "delay" not in c.pairs[0][0].column]
     for y, claim in enumerate(shown):
         for (more, less), side in zip(claim.pairs, claim.published_sides, strict=True):
             colour = {1: report.PALETTE[0], 0: report.COLOURS["muted"], -1: report.PALETTE[1]}[side]
-            ax.plot(more.value - less.value, y, "osX"[1 - side], color=colour, alpha=0.8)
+            ax.plot(more.value - less.value, y, "osx"[1 - side], color=colour, mew=1.5, alpha=0.8)
         if claim.margin:
             ax.vlines(-claim.margin, y - 0.4, y + 0.4, color=report.COLOURS["gold"], linewidth=1)
     ax.axvline(0, color=report.COLOURS["gold"], linewidth=1, zorder=1)
-    ax.set_yticks(range(len(shown)), [claim.id.replace("-", " ") for claim in shown])
+    ax.set_yticks(range(len(shown)), [short_name(claim) for claim in shown])
     ax.set(xlabel=f"Published difference in {measure}", title=corpus, xlim=(-0.25, 0.45))
     ax.invert_yaxis()
     ax.grid(axis="y")
@@ -197,16 +227,19 @@ report.figure(
     "baseline lie far to the right of zero; most other claims lie near it or on both sides.",
 )
 
+# %% [markdown]
+# ## Where each claim is made
+
 # %% tags=["hide-input"]
 table = report.Table(
-    "Where each claim is made, and which tables bear on it", None, None, corner="Claim"
+    "Each claim's sections (§), and the tables that bear on it", None, None, corner="Claim"
 )
 for claim in (entry.claim for entry in ledger):
     used = sorted({(cell.paper, cell.table) for pair in claim.pairs for cell in pair})
     names = [f"{n}" if paper == claim.paper else f"{n} ({paper})" for paper, n in used]
     table[claim.wording] = {
-        "Section": f"{claim.paper}: {claim.place}",
-        "Tables": ", ".join(names) or "none",
+        "Where": f"{claim.paper}, §{claim.place}".replace("§Abstract, ", "abstract, §")
+        + f"; Table{'s' * (len(names) > 1)} {', '.join(names)}" * bool(names),
         "Bear in mind": claim.remark,
     }
 table
@@ -220,7 +253,16 @@ table
 # depression. A failure there limits how far an idea reaches; it does not show that the paper was
 # wrong about its own data.
 
+
 # %% tags=["hide-input"]
+def with_interval(item):
+    value, low, high = (
+        "?" if x is None else f"{x:.3f}".replace("-", "−")
+        for x in (item.value, item.low, item.high)
+    )
+    return f"{value} [{low}, {high}]"
+
+
 findings = [f for entry in ledger for f in (entry.finding, *entry.analogues.values())]
 for corpus in dict.fromkeys(item.source.name for f in findings for item in f.evidence):
     table = report.Table(f"Paired differences on {corpus}", None, None, corner="Claim and case")
@@ -229,9 +271,7 @@ for corpus in dict.fromkeys(item.source.name for f in findings for item in f.evi
             if item.source.name != corpus:
                 continue
             table[f"{finding.claim.wording}: {item.case} (chapter {int(item.chapter[:2])})"] = {
-                "Difference": item.value,
-                "95% from": item.low,
-                "95% to": item.high,
+                "Difference [95% interval]": with_interval(item),
                 "Reading": {1: "for", 0: "unclear", -1: "against"}[side],
             }
     display(table)
@@ -266,8 +306,9 @@ for claim in printed:
 table
 
 # %% [markdown] tags=["solution"]
-# Delay compensation, the output-associative window and the plain staircase survive. The staircase
-# inside an OA system keeps none of its pairs.
+# Delay compensation, the output-associative window, the plain staircase, shifted deltas and the
+# leads over the baseline on test all survive. The staircase inside an OA system keeps none of its
+# pairs, and nor does the premise of data selection.
 
 # %% [markdown]
 # **2. Change.** We chose a margin of 0.05 CCC for "frames where the rating changes are enough". How
@@ -277,7 +318,8 @@ table
 claim = claims.load_claims()["change-frames-suffice"]
 table = report.Table("Published pairs on data selection", None, None, corner="Margin (CCC)")
 for margin in (0, 0.02, 0.04, 0.05, 0.06):
-    table[f"{margin:.2f}", "Pairs"] = tally(replace(claim, margin=margin).published_sides, "tied")
+    sides = replace(claim, margin=margin).published_sides
+    table[f"{margin:.2f}", "Pairs"] = tally(sides, "tied")
 report.glue("worst-loss", max(less.value - more.value for more, less in claim.pairs), ".3f")
 table
 
