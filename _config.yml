@@ -43,3 +43,4 @@ sphinx:
     napoleon_use_param: false
     napoleon_use_rtype: false
     napoleon_use_ivar: true
+    strip_signature_backslash: true  # or attributes such as coef_ lose their underscore

@@ -36,14 +36,15 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
     ]
 
 
-def skip_routing(app: Sphinx, kind: str, name: str, *_: object) -> bool | None:
-    """Leave out the ``set_*_request`` methods that scikit-learn adds to every estimator."""
-    return True if name.startswith("set_") and name.endswith("_request") else None
+def skip_generated(app: Sphinx, kind: str, name: str, member: object, *_: object) -> bool | None:
+    """Leave out scikit-learn's ``set_*_request`` methods, and named tuples' bare fields."""
+    routing = name.startswith("set_") and name.endswith("_request")
+    return True if routing or str(member.__doc__).startswith("Alias for field") else None
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fold_solutions)
     app.connect("source-read", fill_in)
-    app.connect("autodoc-skip-member", skip_routing)
+    app.connect("autodoc-skip-member", skip_generated)
     app.connect("html-page-context", drop_thebe, priority=900)
     return {"parallel_read_safe": True}
