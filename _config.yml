@@ -23,7 +23,6 @@ sphinx:
     myst_heading_anchors: 3
     html_static_path: [book/_static]
     html_css_files: [book.css, affectlib.css]
-    html_js_files: [slider.js]
     mathjax_path: mathjax/tex-svg-full.js
     html_context:
       default_mode: auto  # left unset, the theme logs an error on a first visit
