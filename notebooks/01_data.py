@@ -48,7 +48,7 @@ from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler
 
-from affectlib import ccc, delay_sweep, load_corpus, report
+from affectlib import ccc, load_corpus, report
 from affectlib.datasets import EmotionEffects, simulate_recola
 from affectlib.emotion import measured_lag
 
@@ -207,23 +207,24 @@ leak["Nearest neighbour"] = neighbours
 leak
 
 # %% [markdown]
-# The score is the concordance of the [next chapter](02_ratings_and_ccc.ipynb), where 1 is perfect
-# and 0 is chance. Random frames give {glue:text}`leaky`, from features that hold nothing: the model
-# finds the moment just before or after, and copies its rating. Held-out speakers give
-# {glue:text}`honest`. This is why `Corpus` refuses a speaker who is in two partitions, and why
-# every interval in this book resamples speakers.
+# The score is the concordance correlation coefficient (CCC) of the [next
+# chapter](02_ratings_and_ccc.ipynb), where 1 is perfect and 0 is chance. Random frames give
+# {glue:text}`leaky`, from features that hold nothing: the model finds the moment just before or
+# after, and copies its rating. Held-out speakers give {glue:text}`honest`, which differs from 0 by
+# luck alone. This is why `Corpus` refuses a speaker who is in two partitions, and why every
+# interval in this book resamples speakers.
 #
 # ## Take-aways
 #
 # - Read the caption first. Simulated data tests methods, open data tests them on people, and only
 #   the licensed corpora can reproduce the papers.
-# - Readers put everything on the ratings' clock, so that methods never see files.
+# - Loading a corpus puts everything on the ratings' clock, so that methods never see files.
 # - The size of a corpus is its number of speakers, and not its number of frames.
 #
 # ## Exercises
 #
-# **Predict.** Replace the nearest neighbour by ridge regression. Will random frames flatter it as
-# much? Is the split then safe?
+# **1. Predict.** Replace the nearest neighbour by ridge regression. Will random frames flatter it
+# as much? Is the split then safe?
 
 # %% tags=["solution"]
 report.frame(
@@ -238,30 +239,29 @@ report.frame(
 # the split safe. It rewards whichever model memorises best, so it gets the *ranking* wrong too.
 
 # %% [markdown]
-# **Change.** Suppose that the voice gives an emotion away before the raters could notice it. Plant
-# `leads={"audio": 1.2}`, and find the best delay for arousal from audio alone and from face
-# geometry alone. What does "the annotation delay" of a corpus mean now?
+# **2. Change.** A colleague with few speakers proposes a compromise: cut each recording into
+# blocks, and hold out whole blocks. Score the nearest neighbour with blocks of 0.4 to 30 s. How
+# long must a block be before the score is honest?
 
 # %% tags=["solution"]
-early = simulate_recola(seed=run.seed, leads={"audio": 1.2})
-delays = report.Table("Best delay for arousal (s).", early.source, None, digits=1)
-for name, lead in {"audio": 1.2, "video_geometric": 0.0}.items():
-    sweep = delay_sweep(
-        early, Ridge(), np.arange(13) * 0.4, modalities=[name], dimensions=["arousal"]
-    )
-    delays[name] = {
-        "Lag + lead": planted.arousal_lag + lead,
-        "Found": sweep.delay[sweep.ccc.idxmax()],
-    }
-delays
+seconds = np.concatenate([r.times[every] for r in empty])
+nearest = KNeighborsRegressor(1, algorithm="brute")
+blocks = report.Table("CCC with blocks held out.", empty.source, None, digits=2, corner="Block")
+for length in (0.4, 2, 10, 30):
+    groups = [f"{who} {when // length}" for who, when in zip(speakers, seconds, strict=True)]
+    predicted = cross_val_predict(nearest, X, y, groups=groups, cv=GroupKFold(6))
+    blocks[f"{length} s", "CCC"] = ccc(y, predicted)
+blocks["A whole speaker", "CCC"] = neighbours["Whole speakers"]
+blocks
 
 # %% [markdown] tags=["solution"]
-# A sweep measures the time from a *feature* to the rating: the raters' lag plus that modality's
-# lead. It cannot tell the two apart, and it is less precise for a modality that carries the
-# dimension weakly. The 2016 paper gives each modality its own delay.
+# The leak fades once a block is much longer than the few seconds over which a rating changes,
+# because only the frames at its edges still have a near copy in training. Even long blocks let a
+# model recognise the *speaker* and recall their usual level. They measure how well it follows
+# people whom it knows, which is another question.
 
 # %% [markdown]
-# **Build.** Write a [plain folder](../book/manual/own-corpus.md) by hand, with ratings at 10 Hz
+# **3. Build.** Write a [plain folder](../book/manual/own-corpus.md) by hand, with ratings at 10 Hz
 # and a sensor at 4 Hz that starts two seconds earlier. Let both record the same sine wave. Load
 # it, and show that the two were joined by time and not by row.
 
@@ -280,5 +280,6 @@ error = np.abs(mine.features["sensor"][:, 0] - mine.ratings["joy"]).max()
 print(f"{mine.n_frames} frames from {mine.start:g} s; largest difference {error:.3f}")
 
 # %% [markdown] tags=["solution"]
-# What is left is the error of a straight line between two samples $h$ apart, at most $h^2/8$ for
-# this wave.
+# Joined by row, the two waves would be out of step. Joined by time, they differ only because the
+# sensor is interpolated in a straight line between samples $h = 0.25$ s apart, which is wrong by at
+# most $h^2/8 = 0.008$ for this wave.

@@ -115,9 +115,14 @@ agreement
 #
 # For a gold standard $x$ and a prediction $y$, {cite:t}`lin1989` defines
 #
-# $$\mathrm{CCC} = \frac{2\,\mathrm{cov}(x, y)}{\sigma_x^2 + \sigma_y^2 + (\mu_x - \mu_y)^2}
-#   = \rho \cdot \frac{2\,\sigma_x \sigma_y}{\sigma_x^2 + \sigma_y^2 + (\mu_x - \mu_y)^2}.$$
+# $$
+# \begin{aligned}
+# \mathrm{CCC} &= \frac{2\,\mathrm{cov}(x, y)}{\sigma_x^2 + \sigma_y^2 + (\mu_x - \mu_y)^2} \\
+#   &= \rho \cdot \frac{2\,\sigma_x \sigma_y}{\sigma_x^2 + \sigma_y^2 + (\mu_x - \mu_y)^2},
+# \end{aligned}
+# $$
 #
+# where $\mu$ is a mean and $\sigma$ a standard deviation.
 # Pearson's $\rho$ asks whether the points lie on *some* line. The second factor, at most 1, asks
 # whether that line is $y = x$. Here are four ways to spoil a perfect prediction.
 
@@ -125,7 +130,7 @@ agreement
 x = dev[0].ratings["arousal"][minute]
 late = round(2 * corpus.rate)
 spoilt = {
-    "Too high by one deviation": x + x.std(),
+    "One standard deviation too high": x + x.std(),
     "A third of the spread": x.mean() + (x - x.mean()) / 3,
     "Noisy": x + np.random.default_rng(run.seed).normal(0, x.std() / 2, len(x)),
     "Two seconds late": np.concatenate([np.full(late, x[0]), x[:-late]]),
@@ -195,8 +200,8 @@ pooling
 #
 # ## Exercises
 #
-# **Predict.** A least-squares model correlates with the truth at $\rho = 0.6$. What is its CCC? If
-# you stretch its predictions about their mean, can CCC rise? What happens to the squared error?
+# **1. Predict.** A least-squares model correlates with the truth at $\rho = 0.6$. What is its CCC?
+# If you stretch its predictions about their mean, can CCC rise? What happens to the squared error?
 
 # %% tags=["solution"]
 rng = np.random.default_rng(run.seed)
@@ -217,9 +222,9 @@ stretching
 # knows more.
 
 # %% [markdown]
-# **Change.** Raters are expensive. In a simulation the hidden emotion is known, so score the gold
-# standard of one, two, three and six raters against it. Then repeat with the raters' lag switched
-# off. Which helps more: hiring five more raters, or undoing the lag?
+# **2. Change.** Raters are expensive. In a simulation the hidden emotion is known, so score the
+# gold standard of one, two, three and six raters against it. Then repeat with the raters' lag
+# switched off. Which helps more: hiring five more raters, or undoing the lag?
 
 # %% tags=["solution"]
 flawless = dict.fromkeys(["rater_bias", "rater_noise", "rater_step"], 0)
@@ -243,10 +248,10 @@ hiring
 
 # %% [markdown] tags=["solution"]
 # Averaging removes the errors that raters make independently. It cannot remove an error that they
-# share, and all of them are late. Compare six raters with the lag against one without.
+# share, and all of them are late. So one punctual rater beats six late ones.
 
 # %% [markdown]
-# **Build.** Without a hidden truth, estimate how well the gold standard would agree with that of
+# **3. Build.** Without a hidden truth, estimate how well the gold standard would agree with that of
 # six *other* raters. Correlate the means of two halves of the panel, and step the result $r$ up to
 # a whole panel with the Spearman-Brown formula, $2r/(1 + r)$. What does it say of the best
 # correlation that a model could reach?

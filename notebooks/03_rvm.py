@@ -37,6 +37,7 @@ from affectlib.evaluation import evaluate
 run = report.start(**options)
 corpus = run.emotion_corpus(2015)
 settings = report.settings("emotion_2015")
+corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 BLUE, GREY = report.PALETTE[0], report.COLOURS["muted"]
 
 # %% [markdown]
@@ -55,15 +56,17 @@ BLUE, GREY = report.PALETTE[0], report.COLOURS["muted"]
 # $\mathbf{y}$ with the weights integrated out:
 #
 # $$
-# p(\mathbf{y}) = \mathcal{N}(\mathbf{y} \mid 0, C),
-# \qquad C = \beta^{-1} I + \sum_i \alpha_i^{-1} \boldsymbol{\phi}_i \boldsymbol{\phi}_i^\top.
+# \begin{aligned}
+# p(\mathbf{y}) &= \mathcal{N}(\mathbf{y} \mid 0, C), \\
+# C &= \beta^{-1} I + \sum_i \alpha_i^{-1} \boldsymbol{\phi}_i \boldsymbol{\phi}_i^\top.
+# \end{aligned}
 # $$
 #
 # {cite:t}`tipping2003` showed that one column's share of the log evidence depends on only two
 # numbers. With $C_{-i}$ the model without that column, its *quality*
 # $q_i = \boldsymbol{\phi}_i^\top C_{-i}^{-1} \mathbf{y}$ says how well it matches what is still
 # unexplained, and its *sparsity* $s_i = \boldsymbol{\phi}_i^\top C_{-i}^{-1} \boldsymbol{\phi}_i$
-# is the variance that $q_i$ would have by chance:
+# is the variance that $q_i$ would have by chance. The share is
 #
 # $$
 # \ell(\alpha_i) = \frac{1}{2}
@@ -104,7 +107,7 @@ report.figure(
 #
 # ## Watch it choose
 #
-# To see whether it chooses well, we need to know the answer. So plant one: of 60 columns, five
+# To see whether it chooses well, we need to know the answer, so we plant one: of 60 columns, five
 # matter. Column 50 is a decoy. It is a noisy blend of two true columns, and follows the target more
 # closely than either.
 
@@ -164,8 +167,8 @@ report.glue("largest-useless", abs(model.coef_[useless]).max())
 
 # %% [markdown]
 # The fit starts with the decoy, which is the best single column. As the true columns arrive, the
-# decoy has nothing left to explain and its weight collapses. A greedy search that could only add
-# would have kept it.
+# decoy has nothing left to explain: its weight collapses, and it is deleted. A greedy search that
+# could only add would have kept it.
 #
 # Now drag to the end. The fit converges after {glue:text}`n-steps` steps, with
 # {glue:text}`n-useless` columns that were never planted, though none has a weight beyond
@@ -196,7 +199,7 @@ fig, ax = plt.subplots(figsize=(7, 2.9))
 ax.fill_between(grid, mean - 1.96 * std, mean + 1.96 * std, color=BLUE, alpha=0.2, linewidth=0)
 ax.plot(grid, np.sinc(grid), "--", color=report.COLOURS["gold"], linewidth=1, label="Truth")
 ax.plot(grid, mean, color=BLUE, label="RVM, 95% band")
-ax.plot(x, noisy, ".", color=GREY, markersize=4)
+ax.plot(x, noisy, ".", color=GREY, markersize=4, label="Training points")
 kept = curve.active_
 ax.plot(x[kept], noisy[kept], "o", mfc="none", color=report.PALETTE[1], label="Relevance vectors")
 ax.set(xlabel="Input", ylabel="Target", xlim=(-6, 6))
@@ -231,7 +234,6 @@ for name, fit in {"early": model.at_step(7), "converged": model}.items():
 # pair each frame with a later rating; [the next chapter](04_annotation_delay.ipynb) explains why.
 
 # %%
-modalities = settings.plain_modalities if corpus.source.release == "plain" else settings.modalities
 delay = settings.delay["arousal"]
 lag = round(delay * corpus.rate)
 
@@ -345,7 +347,7 @@ repeated
 
 # %% [markdown] tags=["solution"]
 # Repeating multiplies $q$ and $s$ by about 20 each, and so $q^2/s$ by 20. Most useless columns now
-# pass. The error bar shrinks several times over while the predictions get worse. Emotion ratings
+# pass. The error bar shrinks to less than half while the predictions get worse. Emotion ratings
 # hold their value for many frames, so this is the papers' situation.
 
 # %% [markdown]

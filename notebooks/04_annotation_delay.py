@@ -44,6 +44,7 @@ from affectlib.intervals import Score
 run = report.start(**options)
 corpus = run.emotion_corpus(2015)
 settings = report.settings("emotion_2015")
+corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 
 # %% [markdown]
 # ## Shift, then shift back
@@ -131,7 +132,6 @@ report.figure(
 settings
 
 # %%
-modalities = settings.plain_modalities if corpus.source.release == "plain" else settings.modalities
 svr = {name: linear_svr(C, settings.svr_epsilon) for name, C in settings.svr_c.items()}
 rvm = {
     name: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept)
@@ -142,7 +142,6 @@ recipes = {
     "SVR": {"regressor": svr, "stride": settings.svr_stride, **common},
     "RVM": {"regressor": rvm, **common},
 }
-report.note(f"Modalities: {', '.join(modalities)}.")
 
 # %% [markdown]
 # The score to beat was the organisers' baseline {cite:p}`ringeval2015`, which we only quote.
@@ -200,7 +199,12 @@ with report.attempt():
         for name, style in [("SVR", "o-"), ("RVM", "--")]:
             values = [s.value for s in curves[name][dimension].values()]
             ax.plot(delays, values, style, color=colour, markersize=3.5, label=name)
-        ax.axvline(settings.delay[dimension], color="#555555", linestyle=":", label="Paper's delay")
+        ax.axvline(
+            settings.delay[dimension],
+            color=report.COLOURS["gold"],
+            linestyle=":",
+            label="Paper's delay",
+        )
         ax.set(title=f"{dimension.capitalize()}: SVR peaks at {peak.value:g} s", xlabel="Delay (s)")
         ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=1)
     axes[0].set_ylabel("CCC on dev")
@@ -230,8 +234,8 @@ for dimension, lag in EmotionEffects().lags.items():
 
 # %% [markdown]
 # The paper found 4 s for arousal and 2 s for valence, and concluded that raters respond faster to
-# valence. Here the SVR's best delays differ by {glue:text}`gap` s, so on this data
-# {glue:text}`gap-verdict`. These intervals move in steps of the grid, so one of no width means
+# valence. Here the SVR's delay for arousal minus that for valence is {glue:text}`gap` s, so on this
+# data {glue:text}`gap-verdict`. These intervals move in steps of the grid, so one of no width means
 # "within a step", not "exactly". On simulated data, expect no agreement with the paper: the
 # simulator's raters lag by {glue:text}`planted-arousal` s for arousal and
 # {glue:text}`planted-valence` s for valence.
@@ -415,7 +419,7 @@ for ax, (lags, by_dimension) in zip(axes, swept.items(), strict=True):
     for lag, marker, (dimension, curve) in zip(lags, "os", by_dimension.items(), strict=True):
         colour, peak = report.COLOURS[dimension], best_delay(curve)
         ax.plot(delays, [s.value for s in curve.values()], color=colour)
-        ax.plot(peak.value, curve[peak.value].value, marker, color=colour, label=dimension)
+        ax.plot(peak.value, curve[peak.value].value, marker, color=colour, label=dimension.title())
         ax.axvline(lag, color=colour, linestyle=":", linewidth=1.2)
         recovered[title, dimension] = peak
         errors.append(abs(peak.value - lag))
@@ -425,8 +429,8 @@ axes[0].legend(loc="upper right")
 report.figure(
     fig,
     "planted-delays",
-    caption="Sweeps on three simulated corpora. Dotted lines are the planted delays, and markers "
-    "the peaks",
+    caption="Sweeps on three simulated corpora. Titles and dotted lines give the planted delays, "
+    "arousal's first, and markers the peaks found",
     alt="Three panels of CCC against delay for arousal and valence. With no planted delay the "
     "curves fall from zero; otherwise each peaks near its planted delay.",
     source=planted.source,
@@ -444,7 +448,7 @@ recovered
 # ## Take-aways
 #
 # - Ratings lag behind what they rate. Train on shifted pairs, then delay the predictions again:
-#   either step alone is not enough.
+#   the shift alone leaves them early.
 # - The binomial filter is long, but it is nearly a pure delay.
 # - The best delay is an estimate from a handful of speakers. Give it an interval before you
 #   compare two of them, and choose it on speakers that you do not score.
@@ -501,7 +505,10 @@ table = report.Table("Four ways to realign predicted arousal", small.source)
 for name, apply in filters.items():
     realigned = {id: apply(trace) for id, trace in early.items()}
     table[name, "CCC"] = score({"arousal": realigned}, small)["arousal"]
-    table[name, "Minus the first"] = table[name, "CCC"] - table[table.rows[0], "CCC"]
+    first = table.rows[0]
+    table[name, "Minus the first"] = (
+        None if name == first else table[name, "CCC"] - table[first, "CCC"]
+    )
 table
 
 # %% [markdown] tags=["solution"]

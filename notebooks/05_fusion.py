@@ -41,26 +41,27 @@ from affectlib.emotion import (
     StepSearch,
     linear_svr,
 )
+from affectlib.errors import MissingInputError
 from affectlib.evaluation import evaluate, score
 
 run = report.start(**options)
 corpus = run.emotion_corpus(2015)
 settings = report.settings("emotion_2015")
+corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 train, dev = corpus.partition("train"), corpus.partition("dev")
 
 # %% [markdown]
 # ## The parts
 #
-# The regressors and delays are those of [the last chapter](04_annotation_delay.ipynb). The authors
-# chose them on dev, and chose each OA system's number of RVM steps there too. We do as they did,
-# under the `paper` protocol, so the scores here are optimistic. [A later
+# The regressors and delays are those of [the previous chapter](04_annotation_delay.ipynb). The
+# authors chose them on dev, and chose each OA system's number of RVM steps there too. We do as they
+# did, under the `paper` protocol, so the scores here are optimistic. [A later
 # chapter](19_selection_effects.ipynb) measures by how much.
 #
 # A `FirstStage` is a set of systems that remember their fits. The twelve two-stage systems of the
 # paper's tables share these three, so each front end is trained once.
 
 # %%
-modalities = settings.plain_modalities if corpus.source.release == "plain" else settings.modalities
 dimensions = list(settings.delay)
 svr = {name: linear_svr(C, settings.svr_epsilon) for name, C in settings.svr_c.items()}
 rvm = {
@@ -73,7 +74,6 @@ subsampled = {"stride": settings.svr_stride, **compensated}
 joined = FirstStage({"RVM": FeatureFusion(rvm, modalities, **compensated)})
 svrs = FirstStage.per_modality(svr, modalities, "SVR", **subsampled)
 rvms = FirstStage.per_modality(rvm, modalities, "RVM", **compensated)
-report.note(f"Modalities: {', '.join(modalities)}.")
 
 # %% [markdown]
 # ## Feature-level fusion
@@ -108,6 +108,8 @@ with alone.attempt("All joined", "All minus the best one", "Audio minus all"):
     best = {d: alone[alone.best(d), d] for d in dimensions}
     alone["All joined"] = evaluate(joined["RVM"], corpus)
     alone["All minus the best one"] = {d: alone["All joined", d] - best[d] for d in dimensions}
+    if "audio" not in modalities:
+        raise MissingInputError("audio features")
     alone["Audio minus all"] = {d: alone["audio", d] - alone["All joined", d] for d in dimensions}
 with alone.attempt("Loss from adding EDA"):
     with_eda = evaluate(FeatureFusion(rvm, [*modalities, "eda"], **compensated), corpus)
@@ -125,6 +127,9 @@ for claim, row, claimed_for in [
             report.evidence(claim, f"{d}: feature-level RVM", alone[row, d], corpus.source)
 
 # %% [markdown]
+# The last three rows are paired differences, one for each statement. The paper is right where the
+# first is above zero, the second is near zero for arousal, and the third is not below zero.
+#
 # ## Decision-level fusion
 #
 # Now give each modality $m$ a regressor of its own, a *front end*. A second regressor, the *back
@@ -204,7 +209,7 @@ with report.attempt():
         above.plot(times[window], scaled[window] - row, color=colour)
         below.plot(row * width + np.arange(width), scaled[window], color=colour)
     above.axvspan(times[frame - reach], times[frame + reach], color="#EEEEEE", zorder=0)
-    above.axvline(times[frame], color="#555555", linestyle=":", linewidth=1)
+    above.axvline(times[frame], color=report.COLOURS["gold"], linestyle=":", linewidth=1)
     labels = [f"{name.removeprefix('RVM ')}: {dimension}" for name, dimension, _ in traces]
     above.set_yticks(-np.arange(len(traces)), labels, fontsize=9)
     above.set(title="First-stage predictions, and one frame's window", xlabel="Time (s)")
@@ -253,16 +258,12 @@ report.diagram(
 back_end = RVMRegressor(fit_intercept=settings.fit_intercept)
 oa = {"window": settings.oa_window, **stacking}
 
-
-def tuned_on_dev(system):
-    return StepSearch(system, settings.oa_steps, protocol="paper")
-
-
 oa_fusion = report.PaperTable(2015, 5, corpus.source, protocol="paper")
 for front, first in front_ends.items():
     with oa_fusion.attempt(front):
         oa_fusion[front, "RLR"] = evaluate(OAFusion(first, ridge, **oa), corpus)
-        oa_fusion[front, "RVM"] = evaluate(tuned_on_dev(OAFusion(first, back_end, **oa)), corpus)
+        search = StepSearch(OAFusion(first, back_end, **oa), settings.oa_steps, protocol="paper")
+        oa_fusion[front, "RVM"] = evaluate(search, corpus)
 oa_fusion
 
 # %% [markdown]
@@ -303,7 +304,7 @@ oa_regression = report.PaperTable(2015, 6, corpus.source, protocol="paper")
 for name, first in first_stages.items():
     with oa_regression.attempt(name):
         system = OARegression(first, back_end, **oa, **features)
-        searches[name] = tuned_on_dev(system).fit(train, dev=dev)
+        searches[name] = StepSearch(system, settings.oa_steps, protocol="paper").fit(train, dev=dev)
         oa_regression[name] = score(searches[name].predict(dev), dev)
 oa_regression
 
@@ -374,7 +375,7 @@ with report.attempt("n-columns", "n-arousal", "n-valence", "arousal-lag", "valen
             )
         half, n = settings.oa_window / 2, len(modalities)
         ax.fill_between([-half, half], -0.5, 2 * n - 0.5, color="#F0F0F0", zorder=0)
-        ax.axvline(0, color="#555555", linestyle=":", linewidth=1, zorder=0.5)
+        ax.axvline(0, color=report.COLOURS["gold"], linestyle=":", linewidth=1, zorder=0.5)
         for edge in (n, 2 * n):
             ax.axhline(edge - 0.5, color="#BBBBBB", linewidth=0.8)
         ax.set(title=f"To predict {dimension}", xlabel="Time from the frame (s)")
@@ -466,9 +467,9 @@ with report.attempt("arousal-part", "valence-part"):
         report.glue(f"{d}-part", "the window" if window_wins else "the other dimension")
 
 # %% [markdown]
-# On this data the larger share comes from {glue:text}`arousal-part` for arousal, and from
-# {glue:text}`valence-part` for valence. [The `forrest` chapter](15_forrest.ipynb) compares the four
-# schemes on real people's ratings.
+# On this data {glue:text}`arousal-part` earns the larger share for arousal, and
+# {glue:text}`valence-part` does for valence. [The `forrest` chapter](15_forrest.ipynb) compares the
+# four schemes on real people's ratings.
 #
 # ## Take-aways
 #
@@ -548,7 +549,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from affectlib.metrics import ccc_score
 
-reach = 60
+reach = 60  # frames on either side, in a window of 4.84 s
 
 
 def oa_matrix(data, lookahead):

@@ -11,7 +11,9 @@
 #
 # The 2015 paper found that sound alone predicts arousal about as well as all the modalities
 # together, and so tried richer audio features (section 6 of {cite:t}`huang2015`). This chapter
-# starts from the waveform. You will learn:
+# starts from the waveform.
+#
+# You will learn
 #
 # - what voice-source features, shifted delta cepstra and ComParE functionals measure;
 # - how each brings in a different amount of time;
@@ -21,6 +23,8 @@
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
+from dataclasses import replace
+
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -60,18 +64,18 @@ with report.attempt():
     fig, (tracks, bands, noise) = plt.subplots(1, 3, figsize=(7, 3.1), sharex=True)
     for name, truth in zip(["F0", "F1", "F2", "F3"], [f0, *formants.T], strict=False):
         tracks.plot(time[inner], voice[name][inner])
-        tracks.annotate(name, (2, truth[-1]), va="center")
+        tracks.annotate(name, (2.03, truth[-1]), va="center")
     bands.plot(time[inner], centroids[inner], color=report.PALETTE[4])
     for ax, truth in (tracks, np.c_[f0, formants[:, :3]]), (bands, formants):
         ax.plot(time, truth, ":", color=report.COLOURS["gold"], linewidth=1)
-    for name, colour in ("CPP", report.PALETTE[5]), ("HNR35", report.PALETTE[6]):
+    for name, colour in ("CPP", report.PALETTE[5]), ("HNR35", report.COLOURS["gold"]):
         noise.plot(time[inner], voice[name][inner], color=colour, label=name, linewidth=1)
     noise.legend(loc="lower left")
-    tracks.set_yscale("log")
+    tracks.set(yscale="log", xlim=(0, 2.45))
     tracks.set_yticks(ticks := [100, 300, 1000, 3000], map(str, ticks))
     tracks.set(title="Pitch and formants", ylabel="Frequency (Hz)", xlabel="Time (s)")
     bands.set(title="Four band centroids", ylabel="Frequency (Hz)", xlabel="Time (s)")
-    noise.set(title="Noise measures", ylabel="dB", xlabel="Time (s)", ylim=(0, None))
+    noise.set(title="Noise measures", ylabel="Level (dB)", xlabel="Time (s)", ylim=(0, None))
     report.figure(
         fig,
         "audio-front-end",
@@ -87,8 +91,9 @@ with report.attempt():
 # (HNR). Each describes one instant, and is zero where there is no voicing.
 #
 # **Shifted delta cepstra** (SDC) describe movement. They start from 16 numbers $c(t)$ every
-# 10 ms: four MFCC, and the energy, centroid frequency and centroid magnitude of four bands. To
-# these they add $k$ differences, each taken $P$ frames further ahead:
+# 10 ms: four mel-frequency cepstral coefficients (MFCC), and the energy, centroid frequency and
+# centroid magnitude of four bands. To these they add $k$ differences, each taken $P$ frames further
+# ahead:
 #
 # $$\Delta_i(t) = c(t + iP + d) - c(t + iP - d), \qquad i = 0, \dots, k - 1.$$
 #
@@ -124,16 +129,16 @@ with table7.attempt("VSF", "VSF + SDC"):
     table7["VSF + SDC"] = evaluate(frame_level.set_params(modalities=["voice", "sdc"]), corpus)
 table7
 
-# %% tags=["hide-input"]
+# %% tags=["remove-cell"]
 with report.attempt("sdc-gain"):
     gain = table7["VSF + SDC", "Arousal"] - table7["VSF", "Arousal"]
     report.glue("sdc-gain", gain, "+.3f", interval=True)
     report.evidence("sdc-adds-to-voice", "arousal", gain, corpus.source)
 
 # %% [markdown]
-# Adding SDC to the voice features changes CCC by {glue:text}`sdc-gain`, against +0.200 in the
-# paper. The paper credits temporal context. But SDC also bring 16 new *static* features, so the
-# table cannot separate the two causes. The first exercise does.
+# Adding SDC to the voice features changes CCC by {glue:text}`sdc-gain` on this data. The paper
+# gains 0.200 on RECOLA, and credits temporal context. But SDC also bring 16 new *static* features,
+# so the table cannot separate the two causes. The first exercise does.
 #
 # ## Three seconds at a time: Table 8
 #
@@ -141,8 +146,8 @@ with report.attempt("sdc-gain"):
 # descriptors and their deltas. Five *functionals* of each (mean, standard deviation, minimum,
 # maximum and range) over a sliding 3 s window give 650 columns. Its rival is **eGeMAPS**
 # {cite:p}`eyben2016`, a small set chosen on theoretical grounds, which the challenge provides as
-# the `audio` modality. Six of our 65 deltas differ from openSMILE's, which fade through a
-# recording; the [manual](../book/manual/audio.md) explains.
+# the `audio` modality. We recompute six of the 65 deltas, because openSMILE's shrink as a
+# recording goes on; the [manual](../book/manual/audio.md) explains.
 #
 # The system is [output-associative regression](05_fusion.ipynb) with RVMs in both stages. As in
 # the paper, the second stage's steps are chosen on dev.
@@ -202,8 +207,9 @@ elif corpus.source.release == "plain":
     report.note("This download's own audio features are ComParE descriptors, not eGeMAPS.")
 
 # %% [markdown]
-# For arousal, ComParE minus eGeMAPS is {glue:text}`compare-gain`, against +0.102 in the paper.
-# The best row is {glue:text}`best-arousal` for arousal and {glue:text}`best-valence` for valence.
+# For arousal, ComParE minus eGeMAPS is {glue:text}`compare-gain` on this data, and +0.102 on the
+# paper's. The best row is {glue:text}`best-arousal` for arousal and {glue:text}`best-valence` for
+# valence.
 #
 # ## Take-aways
 #
@@ -217,28 +223,29 @@ elif corpus.source.release == "plain":
 #
 # ## Exercises
 #
-# **1. Predict.** The first 16 SDC columns are static, and the other 80 are differences. Which
-# part predicts arousal better on its own? Think about what smoothing does to a difference.
+# To try a feature of your own, write a function from a recording to an array of frames by columns,
+# and hand it to `try_features`.
+
+
+# %%
+def try_features(make):
+    """Score the frame-level system of Table 7 on the features that `make` gives each recording."""
+    made = corpus.map(lambda r: replace(r, features={"new": make(r)}, dimension_features={}))
+    return evaluate(frame_level.set_params(modalities=["new"]), made)
+
+
+# %% [markdown]
+# **1. Predict.** The first 16 columns of the `sdc` modality are static, and the other 80 are
+# differences. Which part predicts arousal better on its own? Think about what smoothing does to a
+# difference.
 
 # %% tags=["solution"]
-from dataclasses import replace
-
-
-def with_features(corpus, make):
-    """Give each recording the one modality "new", made from the recording."""
-    return corpus.map(lambda r: replace(r, features={"new": make(r)}, dimension_features={}))
-
-
-frame_level.set_params(modalities=["new"])
 parts = {"Static": slice(16), "Differences": slice(16, None)}
 answer = report.Table("The two parts of SDC", corpus.source, "paper")
 with answer.attempt("Both", *parts):
     answer["Both", "Arousal"] = table7["SDC", "Arousal"]
     for row, columns in parts.items():
-        part = with_features(
-            corpus, lambda r, columns=columns: r.features_for("sdc", "arousal")[:, columns]
-        )
-        answer[row] = evaluate(frame_level, part)
+        answer[row] = try_features(lambda r, c=columns: r.features_for("sdc", "arousal")[:, c])
 answer
 
 # %% [markdown] tags=["solution"]
@@ -249,22 +256,21 @@ answer
 
 # %% [markdown]
 # **2. Change.** Give the frame-level system a longer view. Replace the 16 static features by
-# their five functionals over windows of 0.2 to 12 s. Where does a longer window stop helping?
+# their five functionals (`features.sliding_functionals`) over windows of 0.2 to 12 s. Where does a
+# longer window stop helping?
 
 # %% tags=["solution"]
 with report.attempt():
     scores = {}
     for seconds in (0.2, 1, 3, 12):
         width = round(seconds * corpus.rate)
-        summarised = with_features(
-            corpus,
+        scores[f"{seconds:g} s"] = try_features(
             lambda r, w=width: features.sliding_functionals(
                 r.features_for("sdc", "arousal")[:, :16], w
-            ),
+            )
         )
-        scores[f"{seconds:g} s"] = evaluate(frame_level, summarised)
     report.figure(
-        report.plot_scores(scores),
+        report.plot_scores(scores, label="CCC on dev"),
         "functional-window",
         caption="Dev CCC for each length of the functionals' window, with 95% intervals",
         alt="Arousal CCC with intervals for four window lengths from 0.2 to 12 seconds.",
@@ -296,10 +302,11 @@ def prosody(recording):
 answer = report.Table("Two speaker-relative features", corpus.source, "paper")
 with answer.attempt("13 voice features", "Relative pitch and level"):
     answer["13 voice features", "Arousal"] = table7["VSF", "Arousal"]
-    answer["Relative pitch and level"] = evaluate(frame_level, with_features(corpus, prosody))
+    answer["Relative pitch and level"] = try_features(prosody)
 answer
 
 # %% [markdown] tags=["solution"]
-# The median uses no ratings, so nothing leaks. It has a price, though: a speaker who is aroused
-# throughout now looks like one who is calm throughout, and pooled CCC counts that as error.
-# Interpolating also discards how much the person talks, which is itself a cue.
+# They can, when much of what moves the 13 is who is speaking and when they pause. The median uses
+# no ratings, so nothing leaks. It has a price, though: a speaker who is aroused throughout now
+# looks like one who is calm throughout, and pooled CCC counts that as error. Interpolating also
+# discards how much the person talks, which is itself a cue.

@@ -15,7 +15,7 @@
 #
 # You will learn
 #
-# - how the five entries are put together from the parts of the last chapters;
+# - how the five entries are put together from the parts of the earlier chapters;
 # - how to go from dev to test: fix the settings, retrain on everything, predict once;
 # - how much a ranking on nine speakers can tell you.
 
@@ -45,6 +45,7 @@ from affectlib.features import add_audio_features
 run = report.start(**options)
 corpus = run.emotion_corpus(2015)
 settings = report.settings("emotion_2015")
+corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 
 # %% tags=["hide-input"]
 report.diagram(
@@ -78,7 +79,6 @@ report.diagram(
 # Entries 1, 2 and 4 are systems of the fusion chapter.
 
 # %%
-modalities = settings.plain_modalities if corpus.source.release == "plain" else settings.modalities
 dimensions = list(settings.delay)
 rvm = {
     name: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept)
@@ -124,14 +124,13 @@ names = {
     4: "4 SVRs, 4 RVMs + OA regression",
     5: "5/4 SVRs, 5/4 RVMs + OA regression",
 }
-report.note(f"Modalities: {', '.join(modalities)}.")
 
 # %% [markdown]
 # The other two need the audio itself. Entry 5 is lopsided: ComParE did well on arousal and poorly
 # on valence, so only arousal gets front ends for it. That is the "5/4" in its name.
 
 # %%
-on_dev = report.PaperTable(2015, 9, corpus.source, protocol="paper")
+on_dev = report.PaperTable(2015, 9, corpus.source, "paper", "Entries 1 to 5, in order")
 with on_dev.attempt(names[3], names[5]):
     corpus = add_audio_features(corpus, "compare", window=settings.compare_window)
     with_compare = [*modalities, "compare"]
@@ -194,7 +193,7 @@ sizes
 # in the gold standard's format.
 
 # %%
-on_test = report.PaperTable(2015, 10, corpus.source, protocol="paper")
+on_test = report.PaperTable(2015, 10, corpus.source, "paper", "Entries 1 to 5, in order")
 unrated = any(r.partition == "test" and not r.ratings for r in corpus)
 submitted = {}
 for number, name in names.items():
@@ -235,7 +234,7 @@ for row, by_dimension in {"Train and dev ratings": known, **sent}.items():
 ranges
 
 # %% [markdown]
-# Ratings lie between -1 and 1. If an entry strays far outside the first row, find the recording and
+# Ratings lie between −1 and 1. If an entry strays far outside the first row, find the recording and
 # the feature before you believe its score.
 #
 # ## Did dev pick the winner?
@@ -325,8 +324,8 @@ wins
 #
 # ## Exercises
 #
-# Work on a small simulated corpus and a feature-level RVM with the planted delays, so that
-# everything runs in a moment.
+# The first two use a small simulated corpus and a feature-level RVM with the planted delays, so
+# that they run in a moment.
 
 # %%
 small = simulate_recola(seed=run.seed)
@@ -387,34 +386,27 @@ table
 # the range of the training ratings needs no test labels, and wins back most of the loss.
 
 # %% [markdown]
-# **3. Build.** Be the organiser. Write a submission with `write_predictions`, read it back with
-# `read_table`, check that every file is on the ratings' clock, and score it. Then
-# see what a team would score if it sent its files under the wrong speakers' names.
+# **3. Build.** If dev cannot pick the winner, do not pick. Make a sixth entry from the mean of the
+# five test predictions in `submitted`. Set it against the entry that led on dev, and against the
+# best and the worst on test. When does averaging pay?
 
 # %% tags=["solution"]
-from tempfile import TemporaryDirectory
-
-from affectlib.datasets.tables import read_table
-
-received = {}
-with TemporaryDirectory() as folder:
-    for path in write_predictions({"arousal": predicted}, small, folder):
-        rows = read_table(path)
-        assert np.allclose(rows["frameTime"], small[path.stem].times)
-        received[path.stem] = rows["GoldStandard"].to_numpy()
-
-ids = list(received)
-misnamed = dict(zip(ids, (received[id] for id in np.roll(ids, 1)), strict=True))
-table = report.Table("The organiser's scores on test", small.source)
-for label, traces in {
-    "In memory": predicted,
-    "From files": received,
-    "Misnamed": misnamed,
-}.items():
-    table[label] = score({"arousal": traces}, small)
-table
+rows = ["Mean of the entries", "Led on dev", "Best on test", "Worst on test"]
+sixth = report.Table("Averaging against choosing (CCC on test)", corpus.source, None)
+with sixth.attempt(*rows):
+    for d in dimensions:
+        leader = on_test[on_dev.best(d), d]
+        ranked = sorted((on_test[names[number], d] for number in submitted), key=float)
+        traces = [predictions[d] for predictions in submitted.values()]
+        mean = {id: np.mean([trace[id] for trace in traces], axis=0) for id in traces[0]}
+        scores = score({d: mean}, corpus)[d], leader, ranked[-1], ranked[0]
+        for row, value in zip(rows, scores, strict=True):
+            sixth[row, d] = value
+sixth
 
 # %% [markdown] tags=["solution"]
-# The files score the same as the arrays. The misnamed set passes every check of format, since all
-# recordings have the same length, and scores about zero. With hidden ratings a team would learn of
-# that only by spending an entry, so rehearse the whole route on dev first.
+# Averaging is insurance. The mean's squared error is never above the entries' average squared
+# error, and is lower the more their mistakes differ. It pays when the entries are about equally
+# good, so that a lead on dev is mostly luck. It costs when some really are better, as those with
+# ComParE are for simulated arousal. The third row is not on offer: it was chosen with the test
+# ratings.

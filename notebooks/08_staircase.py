@@ -28,8 +28,6 @@
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
-from dataclasses import replace
-
 import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.frozen import FrozenEstimator
@@ -92,19 +90,14 @@ report.diagram(
 with report.attempt():
     unscaled = add_audio_features(unscaled, "compare", settings.compare_window)
 corpus = scale_by_speaker(unscaled, settings.speaker_scaled)
-
-wanted = [*settings.modalities, "video"]  # the plain download has a single video set
-modalities = [name for name in wanted if all(name in r.modalities for r in corpus)]
+corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 source = corpus.source
-if absent := [name for name in settings.modalities if name not in modalities]:
-    report.note(f"The systems below lack these features: {', '.join(absent)}.")
-    source = replace(source, release=f"incomplete {source.release}")
 
 # %% [markdown]
 # The paper's tables follow the `paper` protocol, and **three things are tuned on the dev speakers
 # who are then scored**: the delays, the number of RVM steps (10, 30, 50 or 70), and the centring
 # and scaling of arousal. The scores are therefore optimistic, and their intervals do not allow for
-# it. This wrapper does the last two. The folded cell after it lists every setting and its origin.
+# it. This wrapper does the last two. The folded table after it lists every setting and its origin.
 
 
 # %%
@@ -114,12 +107,7 @@ def tuned_on_dev(system):
     return Calibrated(search, settings.calibrated, method=settings.calibration, protocol="paper")
 
 
-def inner(tuned):
-    """Return the fitted system inside both wrappers, stopped at its chosen steps."""
-    return tuned.system_.system_
-
-
-# %% tags=["hide-cell"]
+# %% tags=["hide-output"]
 settings
 
 # %% [markdown]
@@ -158,11 +146,11 @@ table6
 if sweeps:
     fig, axes = plt.subplots(1, 2, figsize=(7, 3.1), sharey=True)
     for ax, dimension in zip(axes, dimensions, strict=True):
-        styles = zip(sweeps.items(), report.PALETTE[2:], "osD^", strict=False)
-        for (row, sweep), colour, marker in styles:
+        styles = zip(sweeps.items(), report.PALETTE[2:], ("o-", "s--", "D-.", "^:"), strict=False)
+        for (row, sweep), colour, style in styles:
             values = [float(result) for result in sweep[dimension].values()]
             peak = [int(np.argmax(values))]
-            ax.plot(grid, values, color=colour, marker=marker, markevery=peak, label=row)
+            ax.plot(grid, values, style, color=colour, markevery=peak, label=row)
         ax.set(title=dimension.capitalize(), xlabel="Delay (s)")
     axes[0].set_ylabel("CCC on dev")
     fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
@@ -215,8 +203,7 @@ scaling
 
 # %%
 delays = {
-    dimension: {**printed, "video": settings.plain_video_delay}
-    for dimension, printed in settings.feature_delays.items()
+    d: {**settings.feature_delays[d], "video": settings.plain_video_delay} for d in dimensions
 }
 inputs = {"modalities": modalities, "dimensions": dimensions, "feature_delays": delays}
 
@@ -256,10 +243,11 @@ with report.attempt():
 # regressor then weighs the probabilities:
 #
 # $$
-# p_n(\mathbf{x}) = \frac{1}{1 + e^{-(\mathbf{w}_n^\top \mathbf{x} + b_n)}}
-# \approx P(y > \theta_n \mid \mathbf{x}),
-# \qquad
-# \hat y = v_0 + \sum_{n=1}^{N-1} v_n\, p_n(\mathbf{x}).
+# \begin{aligned}
+# p_n(\mathbf{x}) &= \frac{1}{1 + e^{-(\mathbf{w}_n^\top \mathbf{x} + b_n)}}
+# \approx P(y > \theta_n \mid \mathbf{x}), \\
+# \hat y &= v_0 + \sum_{n=1}^{N-1} v_n\, p_n(\mathbf{x}).
+# \end{aligned}
 # $$
 #
 # Why should that work? Because the mean of a rating that cannot fall below $y_{\min}$ *is* a sum of
@@ -290,7 +278,9 @@ def draw_toy(n_classes):
     shades = plt.get_cmap()(np.linspace(0, 0.9, n_classes - 1))
     for curve, shade in zip(toy.transform(across).T, shades, strict=True):
         left.plot(across, curve, color=shade)
-    left.set(title="One curve a threshold", xlabel="Feature", ylabel="P(rating above threshold)")
+    left.set(
+        title="One curve for each threshold", xlabel="Feature", ylabel="P(rating above threshold)"
+    )
     left.set_ylim(-0.05, 1.05)
     right.plot(x, y, ".", color="#CCCCCC", markersize=3)
     right.plot(across, line.predict(across), "--", color=report.PALETTE[0], label="RVM")
@@ -328,6 +318,11 @@ def staircase(steps):
 
 
 fitted = {}
+
+
+def inner(tuned):
+    """Return the fitted system inside both wrappers, stopped at its chosen steps."""
+    return tuned.system_.system_
 
 
 def dev_scores(name, system):
@@ -379,9 +374,10 @@ with report.attempt():
 # %% [markdown]
 # ## Inside output-associative regression
 #
-# The OA RVM regresses on the features and on 201 frames of first-stage predictions of both
-# dimensions. We give it a first stage for each modality, since the paper's matrix has "more than
-# 2000" columns and a single first stage would make 1538 + 2 × 201 = 1940.
+# The OA RVM, as this paper spells the [OA-RVM](05_fusion.ipynb), regresses on the features and on
+# 201 frames of first-stage predictions of both dimensions. We give it a first stage for each
+# modality, since the paper's matrix has "more than 2000" columns and a single first stage would
+# make 1538 + 2 × 201 = 1940.
 #
 # OA RVM-SR adds the staircase's probabilities to that matrix. The paper has two forms of it.
 # Table 8 takes them from the staircase of Table 7, on the pooled features. The
@@ -397,7 +393,7 @@ def oa_regression(staircases=None):
 
 
 scores = report.Table(
-    "The five systems: CCC on dev, and the largest prediction in size", source, protocol="paper"
+    "The five systems: CCC on dev, and the largest absolute prediction", source, protocol="paper"
 )
 with scores.attempt("RVM", "RVM-SR", "OA RVM", "OA RVM-SR", "OA RVM-SR by modality"):
     for name in table7.rows:
@@ -512,13 +508,18 @@ with report.attempt("dev-advantage"):
 #
 # ## Exercises
 #
-# **1. Predict.** A face tracker fails, and on 1% of the frames the toy's feature reads 30 instead
-# of something between −3 and 3. The models were trained on clean data. What does each predict on
-# those frames, and which loses more CCC?
+# The first and the last return to the toy. Here are fresh points to score it on.
 
-# %% tags=["solution"]
+# %%
 new_x = rng.uniform(-3, 3, (2000, 1))
 new_y = 0.5 * np.tanh(1.2 * new_x[:, 0]) + 0.04 * rng.standard_normal(2000)
+
+# %% [markdown]
+# **1. Predict.** A face tracker fails, and on 1% of the frames the toy's feature reads 30 instead
+# of something between −3 and 3. The models, `line` and `toys[10]`, were trained on clean data. What
+# does each predict on those frames, and which loses more CCC?
+
+# %% tags=["solution"]
 faulty = new_x.copy()
 faulty[::100] = 30
 

@@ -25,8 +25,6 @@
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
-from dataclasses import replace
-
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -125,9 +123,9 @@ with report.attempt():
     )
 
 # %% [markdown]
-# The shares depend on the ratings alone, so on RECOLA they show whether we read the rules as the
-# authors meant them. The paper does not say whether its shares are over train, or over train and
-# dev; `affectlib check` prints both.
+# What share of the frames does each rule keep? That depends on the ratings alone, so on RECOLA it
+# shows whether we read the rules as the authors meant them. The paper does not say whether its
+# shares are over train, or over train and dev; `affectlib check` prints both.
 
 # %%
 printed = {  # sections 4.3 and 7.2 of the paper
@@ -156,15 +154,12 @@ shares
 #
 # The features, scaling and delays are those of the previous chapter.
 
-# %% tags=["hide-input"]
+# %%
 with report.attempt():
     corpus = add_audio_features(corpus, "compare", settings.compare_window)
 corpus = scale_by_speaker(corpus, settings.speaker_scaled)
+corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 source = corpus.source
-modalities = [m for m in [*settings.modalities, "video"] if all(m in r.modalities for r in corpus)]
-if absent := [name for name in settings.modalities if name not in modalities]:
-    source = replace(source, release=f"incomplete {source.release}")
-    report.note(f"The systems below lack these features: {', '.join(absent)}.")
 delays = {
     d: {**settings.feature_delays[d], "video": settings.plain_video_delay} for d in dimensions
 }
@@ -202,9 +197,9 @@ table9
 # %% [markdown]
 # Look at the published columns first. B and A are the frames in which *nothing* changes, and each
 # is about a fifth of the data. Yet B scores 0.814 and 0.681, above C's 0.809 and 0.647
-# {cite:p}`huang2016`. The one score above that of all the data, 0.707 against 0.696 for valence, is
-# one cell in ten, and the paper's own runs of this one system range from 0.654 to 0.696
-# (its Tables 8 to 10).
+# {cite:p}`huang2016`. Of the ten scores for a selection, only one is above that of all the data:
+# 0.707 against 0.696 for valence. And the paper's own runs of this one system range from 0.654 to
+# 0.696 (its Tables 8 to 10).
 #
 # ## The missing control
 #

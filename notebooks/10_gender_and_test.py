@@ -50,15 +50,12 @@ run = report.start(**options)
 settings = report.settings("emotion_2016")
 corpus = run.emotion_corpus(2016)
 
-# %% tags=["hide-input"]
+# %%
 with report.attempt():
     corpus = add_audio_features(corpus, "compare", settings.compare_window)
 corpus = scale_by_speaker(corpus, settings.speaker_scaled)
+corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 rated, source, dimensions = corpus.partition("train", "dev"), corpus.source, [*settings.n_classes]
-modalities = [m for m in [*settings.modalities, "video"] if all(m in r.modalities for r in rated)]
-if absent := [name for name in settings.modalities if name not in modalities]:
-    report.note(f"The systems below lack these features: {', '.join(absent)}.")
-    source = replace(source, release=f"incomplete {source.release}")
 delays = {
     d: {**settings.feature_delays[d], "video": settings.plain_video_delay} for d in dimensions
 }
@@ -96,13 +93,13 @@ systems = {
 }
 groups = {"Women": ["female"], "Men": ["male"], "All": ["female", "male", None]}
 
-fitted = {}
+fitted, predicted = {}, {}
 by_group = report.Table("Each system on each group of dev speakers (CCC)", source, protocol="paper")
 for name, system in systems.items():
     with by_group.attempt(*(f"{group}: {name.lower()}" for group in groups)):
         dev = rated.partition("dev")
         fitted[name] = fit_clone(system, rated.partition("train"), dev)
-        predictions = fitted[name].predict(dev)
+        predicted[name] = predictions = fitted[name].predict(dev)
         for group, genders in groups.items():
             with by_group.attempt(row := f"{group}: {name.lower()}"):
                 members = dev.where(lambda r, genders=genders: r.gender in genders, "genders")
@@ -126,7 +123,9 @@ if "Control" in fitted:
             for speaker in team
             if gender_of[speaker] == gender
         ]
-        ax.scatter(*np.reshape(points, (-1, 2)).T, s=130, c=colour, marker=marker, label=gender)
+        ax.scatter(
+            *np.reshape(points, (-1, 2)).T, s=130, c=colour, marker=marker, label=gender.title()
+        )
     ax.set_yticks(range(len(teams)), teams)
     ax.set(xlabel="Training speaker", xticks=range(1, len(speakers) + 1))
     ax.set_ylim(len(teams) - 0.5, -0.5)
@@ -157,7 +156,7 @@ table10
 # %% [markdown]
 # Only the first and last rows can be compared. *Female* and *Male* are scored on different people,
 # so a gap between them may only mean that one group is easier to predict. The next table scores all
-# three systems on each group. It also gives the largest prediction in size: with few training
+# three systems on each group. It also gives the largest absolute prediction: with few training
 # speakers, a new one more often has features far outside their range, and a linear model follows
 # them off the rating scale of −1 to 1.
 
@@ -166,18 +165,33 @@ by_group.rows.sort(key=lambda row: list(groups).index(row.partition(":")[0]))
 by_group
 
 # %% [markdown]
-# Now the sum from above, term by term, with paired intervals.
+# Now the sum from above, term by term, with paired intervals. A control that goes off the scale
+# enters the two terms on the right with opposite signs, and swamps both with one accident. So we
+# first clip every system's predictions to the range of the training ratings, which needs no dev
+# labels. The last row is the unclipped difference of Table 10.
+
 
 # %%
+def clipped_score(name, dimension):
+    by_group[f"All: {name.lower()}", dimension]  # stops here if the system could not be fitted
+    known = np.concatenate([r.rating(dimension) for r in rated.partition("train")])
+    traces = {id: t.clip(known.min(), known.max()) for id, t in predicted[name][dimension].items()}
+    return score({dimension: traces}, rated)[dimension]
+
+
 terms = {
-    "By gender − single (in all)": ("All: by gender", "All: single"),
-    "Control − single (fewer speakers)": ("All: control", "All: single"),
-    "By gender − control (matching)": ("All: by gender", "All: control"),
+    "By gender − single (in all)": ("By gender", "Single"),
+    "Control − single (fewer speakers)": ("Control", "Single"),
+    "By gender − control (matching)": ("By gender", "Control"),
 }
-effects = report.Table("Paired differences in CCC on dev", source, protocol="paper")
+effects = report.Table("Paired differences in CCC on dev, after clipping", source, protocol="paper")
 for row, (new, old) in terms.items():
     with effects.attempt(row):
-        effects[row] = {d: by_group[new, d] - by_group[old, d] for d in dimensions}
+        effects[row] = {d: clipped_score(new, d) - clipped_score(old, d) for d in dimensions}
+with effects.attempt(unclipped := "By gender − single, unclipped"):
+    effects[unclipped] = {
+        d: by_group["All: by gender", d] - by_group["All: single", d] for d in dimensions
+    }
 effects
 
 # %% tags=["remove-cell"]
@@ -186,15 +200,15 @@ with report.attempt("largest", *(f"{key}-{d}" for key in keys for d in dimension
     report.glue("largest", float(by_group["All: control", "Largest prediction"]), ".1f")
     for dimension in dimensions:
         for key, row in keys.items():
-            report.glue(f"{key}-{dimension}", effects[row, dimension], "+.2f", interval=True)
-        overall = effects[keys["total"], dimension]
-        report.evidence("gender-helps-emotion", dimension, overall, source)
+            report.glue(f"{key}-{dimension}", effects[row, dimension], "+.3f", interval=True)
+        report.evidence("gender-helps-emotion", dimension, effects[unclipped, dimension], source)
 
 # %% [markdown]
 # The intervals cover the draw of dev speakers. The control is one of many ways to deal the training
-# speakers, and they do not cover that; the second exercise shows how much it adds. If a control
-# went off the scale, it enters the last two rows with opposite signs, and says more about that one
-# deal than about gender.
+# speakers, and they do not cover that; the second exercise shows how much it adds. This control's
+# largest prediction was {glue:text}`largest`. If that is far beyond 1, clipping has limited the
+# damage but not undone it, since the steps and the scaling of arousal were tuned on the unclipped
+# predictions.
 #
 # ## The test submissions
 #
@@ -254,6 +268,9 @@ for name, system in entries.items():
         table12[name] = score(predictions, test)
 table12
 
+# %% [markdown]
+# The second and third entries each change one thing in the first, so we pair them with it.
+
 # %%
 claims = {
     "OA RVM-SR": "oa-staircase-beats-oa-rvm",
@@ -276,11 +293,11 @@ dev_rows = [(8, "OA RVM"), (8, "OA RVM-SR"), (9, f"C {settings.test_change_rule}
 fig, axes = plt.subplots(1, 2, figsize=(7, 3), sharey=True)
 for ax, column in zip(axes, ("Arousal", "Valence"), strict=True):
     submitted = report.published(2016, 12)
-    for name, (table, row), colour, marker in zip(
-        entries, dev_rows, report.PALETTE[2:5], "osD", strict=True
+    for name, (table, row), colour, style in zip(
+        entries, dev_rows, report.PALETTE[2:5], ("o-", "x--", "D-."), strict=True
     ):
         pair = [report.published(2016, table)[row, column], submitted[name, column]]
-        ax.plot(["Dev", "Test"], pair, color=colour, marker=marker, label=name)
+        ax.plot(["Dev", "Test"], pair, style, color=colour, markersize=7, label=name)
     ax.plot(["Test"], submitted["Baseline", column], "k*", markersize=9, label="Baseline")
     ax.set(title=column, xlim=(-0.3, 1.3))
 axes[0].set_ylabel("Published CCC")
@@ -289,7 +306,7 @@ report.figure(
     fig,
     "published-dev-to-test",
     caption="The paper's own scores on RECOLA: each entry on test (Table 12), and its nearest "
-    "system on dev (Tables 8 and 9).",
+    "system on dev (Tables 8 and 9). For arousal the first two lines nearly coincide.",
     alt="Lines from dev to test fall for all three entries in both dimensions. On test they lie "
     "above the challenge baseline for arousal and below it for valence.",
 )
@@ -300,13 +317,12 @@ report.figure(
 #
 # ## Take-aways
 #
-# - On this data, a model for each gender changes CCC by {glue:text}`total-arousal` for arousal and
-#   {glue:text}`total-valence` for valence. The paper reports −0.024 and −0.042
+# - On this data, after clipping, a model for each gender changes CCC by {glue:text}`total-arousal`
+#   for arousal and {glue:text}`total-valence` for valence. The paper reports −0.024 and −0.042
 #   {cite:p}`huang2016`.
 # - Having fewer speakers accounts for {glue:text}`fewer-arousal` and {glue:text}`fewer-valence` of
 #   that, and matching the gender for {glue:text}`matching-arousal` and
-#   {glue:text}`matching-valence`. Believe this split only if the control stayed near the rating
-#   scale of −1 to 1: its largest prediction was {glue:text}`largest`.
+#   {glue:text}`matching-valence`. The split rests on one control, so it is a rough guide.
 # - A gap between scores on different speakers, whether women and men or dev and test, reflects the
 #   speakers as well as the systems.
 # - The paper's test evidence for the staircase is a tie for arousal and 0.012 for valence. Set that
@@ -346,7 +362,8 @@ planted
 # %% [markdown] tags=["solution"]
 # Expect fewer speakers to cost something at every strength. Matching has nothing to offer at zero,
 # and gains as the genders part. So a loss in all does not show that gender is irrelevant. It shows
-# that matching was worth less than half of *this* corpus, and a larger corpus may decide otherwise.
+# that in *this* corpus, matching gained less than halving the speakers cost. A larger corpus may
+# decide otherwise.
 
 # %% [markdown]
 # **2. Change.** With no gender effect planted, run the control with ten different seeds. How far
