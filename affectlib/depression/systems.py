@@ -89,7 +89,8 @@ class VotingSystem(_Thresholded):
 class RegressionSystem(_Thresholded):
     """`MeanThreshold` on interviews: regress PHQ-8 from each row, average, and threshold.
 
-    An interview with no rows, such as one without a token word, gets the mean training score.
+    An interview with no rows, such as one without a token word, gets the mean score of the
+    training rows, in which interviews with more rows count for more.
 
     Parameters
     ----------

@@ -91,8 +91,8 @@ class WindowVote(BaseEstimator):
 class MeanThreshold(BaseEstimator):
     """Regress a score from every row, average over each sequence, then threshold.
 
-    The regressor learns the departure from the mean training score, so a strong penalty pulls
-    predictions to that mean and not to zero. A sequence without rows is given the mean.
+    The regressor learns the departure from the mean score of the training rows, so a strong
+    penalty pulls predictions to that mean and not to zero. A sequence without rows is given it.
 
     Parameters
     ----------

@@ -53,8 +53,9 @@ def is_daic(path: str | os.PathLike[str]) -> bool:
 def load_interviews(path: str | os.PathLike[str], labels: str = "2016") -> Interviews:
     """Load DAIC-WOZ, of 2016 or as downloaded today, from zips or unpacked.
 
-    Each audio and face file is read through once, so that a damaged one is found now; that it was
-    sound is cached. An interview that lacks a sound file which most others have is left out.
+    Each audio and face file is read through once, so that a damaged one is found now; the verdict
+    on an intact one is cached. An interview without a readable file of a kind that most others
+    have is left out.
     The result's ``source`` names those, the label version, and each repair.
 
     Parameters
@@ -160,7 +161,7 @@ def _usual_forms(surveys: list[_Survey]) -> tuple[dict[str, int], list[str]]:
             usual[role] = forms.most_common(1)[0][0]
         elif forms or faults:
             example = f" ({faults[0]})" if faults else ""
-            notes.append(f"Not used, as most interviews have none that is sound: {what}{example}.")
+            notes.append(f"Not used, as most interviews have no readable one: {what}{example}.")
     return usual, list(dict.fromkeys(notes))
 
 

@@ -20,7 +20,9 @@ class Utterance:
 
     Attributes
     ----------
-    id, speaker, sentence : str
+    id : str
+    speaker : str
+    sentence : str
     gender : {"female", "male"}
     emotion : {"anger", "happiness", "neutral", "sadness"}
     syllables : tuple of (str, float, float)
