@@ -72,8 +72,8 @@ report.diagram(
 )
 
 # %% [markdown]
-# The paper tries sets of four and seven words, and we add some one-word answers. How much of an
-# interview is left?
+# The paper tries sets of four and seven words, and we add some one-word answers. The settings list
+# them, and the table after that shows how little of an interview they keep.
 
 # %%
 settings

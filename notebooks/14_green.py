@@ -198,8 +198,7 @@ gold
 # - The sweep gives {glue:text}`swept-A` s for task A and {glue:text}`swept-B` s for task B. The
 #   measured lags are {glue:text}`measured-A` s and {glue:text}`measured-B` s.
 # - Compensating changes CCC by {glue:text}`gain-A` in task A and {glue:text}`gain-B` in task B. The
-#   same people lag far more in one task than in the other, so do not borrow a delay from another
-#   corpus.
+#   raters lag far more in one task than in the other, so do not borrow a delay from another corpus.
 # - A lag for each rater adds next to nothing here. It changes the gold standard's CCC by
 #   {glue:text}`own-lag-A` in task A and {glue:text}`own-lag-B` in task B.
 #
@@ -267,6 +266,6 @@ report.figure(
 
 # %% [markdown] tags=["solution"]
 # Nearly, in task B: one large step, at the measured lag. Task A climbs in several steps over more
-# than a second, so its raters' mean is blurred as well as late. Do not read the small steps at
-# negative lags as foresight. The screen changes smoothly, so distant lags are correlated, and the
-# regression uses them as corrections.
+# than a second, so its raters' mean is blurred as well as late. Do not read the steps at negative
+# lags as foresight. The screen changes smoothly, so distant lags are correlated, and the regression
+# uses them as corrections.

@@ -176,7 +176,7 @@ def token_functionals(signal, rate, times):
     return np.reshape([features.egemaps_functionals(cut, rate) for cut in cuts], (-1, 88))
 
 
-cuts = report.Table(f"Sadness from {len(sample)} utterances, whole or by token words", source)
+cuts = report.Table(f"Sadness from {len(sample)} utterances, whole or cut", source, digits=2)
 cuts["Length only"] = whole["Length only"]
 with cuts.attempt("eGeMAPS, whole utterance", "eGeMAPS, token words"):
     rows = extract(token_functionals, [(*sounds[i], token_times[i]) for i in sample.index])
@@ -320,7 +320,7 @@ def two_of_each(speaker):
     return [group[(place + step) % len(group)] for group in (women, men) for step in (1, 2)]
 
 
-genders = report.Table("Sadness from SCF of the token words, by who trains the model", source)
+genders = report.Table("Sadness from token words' SCF, by training speakers", source, digits=2)
 choices = {"All nine": None, "Four of the same gender": same_gender, "Two of each": two_of_each}
 for row, teachers in choices.items():
     genders[row] = held_out(token_frames["SCF"], window_items, teachers=teachers)

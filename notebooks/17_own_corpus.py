@@ -106,8 +106,8 @@ for partition in ("train", "dev", "test"):
         "Recordings": len(members),
         "Speakers": len({r.speaker for r in members}),
         "Minutes": sum(r.n_frames for r in members) / corpus.rate / 60,
-        "With ratings": sum(bool(r.ratings) for r in members),
-        "With a gender": sum(r.gender is not None for r in members),
+        "Rated": sum(bool(r.ratings) for r in members),
+        "With gender": sum(r.gender is not None for r in members),
     }
 report.glue("rate", corpus.rate, ".4g")
 report.glue("modalities", ", ".join(modalities) or "none")

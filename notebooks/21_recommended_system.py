@@ -205,8 +205,8 @@ for dimension, result in ours.items():
 # - It gains {glue:text}`papers-arousal-gain` and {glue:text}`papers-valence-gain` over the better
 #   of the papers' systems, and {glue:text}`ridge-arousal-gain` and {glue:text}`ridge-valence-gain`
 #   over the multi-scale ridge.
-# - It is ahead in {glue:text}`ahead` of {glue:text}`comparisons` comparisons, but the interval
-#   excludes zero in {glue:text}`clear`. Eight segments cannot establish gains of this size.
+# - It is ahead in {glue:text}`ahead` of {glue:text}`comparisons` comparisons, and clear of the
+#   noise in {glue:text}`clear` of them. Eight segments cannot establish gains of this size.
 # - Choosing has a cost of its own: when candidates are close, the inner folds pick partly by luck.
 # - This is one film with coarse features. Carry the procedure to your corpus, not the ranking.
 #

@@ -260,7 +260,7 @@ def with_interval(item):
         "?" if x is None else f"{x:.3f}".replace("-", "−")
         for x in (item.value, item.low, item.high)
     )
-    return f"{value} [{low}, {high}]"
+    return f"{value} [{low},\N{NO-BREAK SPACE}{high}]"
 
 
 findings = [f for entry in ledger for f in (entry.finding, *entry.analogues.values())]
