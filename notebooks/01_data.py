@@ -246,10 +246,11 @@ report.frame(
 # %% tags=["solution"]
 seconds = np.concatenate([r.times[every] for r in empty])
 nearest = KNeighborsRegressor(1, algorithm="brute")
+folds = GroupKFold(6, shuffle=True, random_state=0)
 blocks = report.Table("CCC with blocks held out.", empty.source, None, digits=2, corner="Block")
 for length in (0.4, 2, 10, 30):
     groups = [f"{who} {when // length}" for who, when in zip(speakers, seconds, strict=True)]
-    predicted = cross_val_predict(nearest, X, y, groups=groups, cv=GroupKFold(6))
+    predicted = cross_val_predict(nearest, X, y, groups=groups, cv=folds)
     blocks[f"{length} s", "CCC"] = ccc(y, predicted)
 blocks["A whole speaker", "CCC"] = neighbours["Whole speakers"]
 blocks

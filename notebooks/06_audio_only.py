@@ -95,9 +95,10 @@ with report.attempt():
 # centroid magnitude of four bands. To these they add $k$ differences, each taken $P$ frames further
 # ahead:
 #
-# $$\Delta_i(t) = c(t + iP + d) - c(t + iP - d), \qquad i = 0, \dots, k - 1.$$
+# $$\Delta_i(t) = c(t + iP + d) - c(t + iP - d),$$
 #
-# With $d = P = 3$ and $k = 5$, that is 96 columns which span 0.18 s, about one syllable.
+# for $i = 0, \dots, k - 1$. With $d = P = 3$ and $k = 5$, that is 96 columns which span 0.18 s,
+# about one syllable.
 
 # %%
 static = np.hstack(features.spectral_features(vowel, rate, n_mfcc=4, n_bands=4))

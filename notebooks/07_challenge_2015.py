@@ -355,8 +355,8 @@ report.figure(
 
 # %% [markdown] tags=["solution"]
 # Expect the curve to flatten. A model trained on two people mistakes their habits for emotion, and
-# each further speaker corrects less of that. The intervals do not shrink with more training data
-# in any regular way: their width comes from the nine *test* speakers.
+# each further speaker corrects less of that. The intervals soon stop shrinking, however much we
+# train on: their width comes from the nine *test* speakers.
 
 # %% [markdown]
 # **2. Change.** Give one test speaker a faulty microphone: for two seconds, multiply their audio
