@@ -54,6 +54,7 @@ def read_references(root: Path) -> Mapping[str, Entry]:
 def standalone(notebook: NotebookNode, references: Mapping[str, Entry]) -> NotebookNode:
     """Return a copy of an executed chapter in plain Markdown, folded as the book folds it."""
     plain = nbformat.from_dict(notebook)
+    plain.metadata.jupytext = {"formats": "ipynb"}  # or a clone's settings pair it with a script
     glued = _glued_text(plain)
     prose = [cell for cell in plain.cells if cell.cell_type == "markdown"]
     if glued:

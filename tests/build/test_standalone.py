@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 from bs4 import BeautifulSoup
+from jupytext.config import load_jupytext_configuration_file, notebook_formats
 from markdown_it import MarkdownIt
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
@@ -66,6 +67,13 @@ def test_solutions_are_folded_and_their_first_lines_tell_nothing():
     assert code.metadata.jupyter.source_hidden and code.metadata.collapsed
     assert code.source.splitlines() == ["# Solution", "answer"]
     assert prose.source.startswith("<details>")
+
+
+def test_a_built_notebook_in_a_clone_is_not_paired_with_a_script():
+    path = str(BOOK_ROOT / "_build" / "notebooks" / "01_data.ipynb")
+    config = load_jupytext_configuration_file(str(BOOK_ROOT / "pyproject.toml"))
+    assert len(notebook_formats(new_notebook(), config, path)) == 2
+    assert len(notebook_formats(standalone(new_notebook(), REFERENCES), config, path)) == 1
 
 
 def test_the_copies_of_the_chapters_hold_no_myst_and_no_solution(tmp_path):
