@@ -9,10 +9,12 @@ dependencies:
   - ipykernel=7.4.0
   - joblib=1.6.0
   - jupyter-book=1.0.4.post1
+  - jupyterlab=4.6.4
   - jupytext=1.19.1
   - lazy-loader=0.6
   - matplotlib-base=3.11.2
   - nbval=0.11.0
+  - numba=0.68.0
   - numpy=2.4.6
   - pandas=3.0.6
   - papermill=2.7.0
