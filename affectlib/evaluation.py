@@ -47,7 +47,10 @@ def cross_predict(system: Any, corpus: Any, cv: Any = None) -> Predictions:
 def cross_predict_each(
     fit_systems: Callable[[Any, Any], Sequence[Any]], corpus: Any, cv: Any = None
 ) -> list[Predictions]:
-    """Like `cross_predict`, for the systems that ``fit_systems(train, held_out)`` fits together."""
+    """Like `cross_predict`, for the systems that ``fit_systems(train, held_out)`` fits together.
+
+    If their sequence has a ``predict`` of its own, that predicts for them all at once.
+    """
     folds = Parallel()(delayed(_predict_fold)(fit_systems, *fold) for fold in split(corpus, cv))
     return [merge(parts) for parts in zip(*folds, strict=True)]
 
@@ -145,4 +148,7 @@ def _fit_one(system: Any, train: Any, held_out: Any) -> list[Any]:
 def _predict_fold(
     fit_systems: Callable[[Any, Any], Sequence[Any]], train: Any, held_out: Any
 ) -> list[Predictions]:
-    return [system.predict(held_out) for system in fit_systems(train, held_out)]
+    systems = fit_systems(train, held_out)
+    if hasattr(systems, "predict"):
+        return systems.predict(held_out)
+    return [system.predict(held_out) for system in systems]

@@ -1,5 +1,7 @@
 """Move a trace later in time, to meet ratings that lag behind what was rated."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.stats import binom
 
@@ -16,6 +18,9 @@ def to_frames(seconds: float, rate: float) -> int:
 def binomial_filter(delay: int) -> np.ndarray:
     """Return the ``2 * delay + 1`` binomial taps. Run causally, they lag by ``delay`` frames."""
     return binom.pmf(np.arange(2 * delay + 1), 2 * delay, 0.5)
+
+
+_taps = lru_cache(maxsize=256)(binomial_filter)
 
 
 def realign(trace: np.ndarray, delay: int, how: str = "binomial") -> np.ndarray:
@@ -40,4 +45,4 @@ def realign(trace: np.ndarray, delay: int, how: str = "binomial") -> np.ndarray:
     padded = np.pad(trace, (2 * delay, 0), mode="edge")
     if how == "shift":
         return padded[delay:-delay]
-    return np.convolve(padded, binomial_filter(delay), mode="valid")
+    return np.convolve(padded, _taps(delay), mode="valid")

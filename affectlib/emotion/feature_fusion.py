@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVR
 
 from affectlib.corpus import Corpus
 from affectlib.emotion.delay import realign, to_frames
-from affectlib.emotion.frame_system import FrameSystem, by_recording, for_dimension
+from affectlib.emotion.frame_system import FrameSystem, Siblings, by_recording, for_dimension
 from affectlib.evaluation import Predictions
 
 
@@ -92,32 +92,22 @@ class FeatureFusion(FrameSystem):
         base = copy(self)
         base._read_corpus(corpus)
         fits = base._fit_inputs(corpus, base._inputs(corpus), delays)
-        systems = [copy(base) for _ in delays]
+        systems = Siblings(copy(base) for _ in delays)
         for system, delay, models in zip(systems, delays, fits, strict=True):
             system.delay, system.models_ = delay, models
         return systems
-
-    def predict(self, corpus: Corpus) -> Predictions:
-        """Return ``{dimension: {recording id: trace}}``, on the ratings' clock."""
-        return {
-            dimension: {
-                id: realign(trace, self._delay_frames(dimension), self.realign)
-                for id, trace in traces.items()
-            }
-            for dimension, traces in super().predict(corpus).items()
-        }
 
     def transform(self, corpus: Corpus) -> Predictions:
         """Return a staircase's (n_frames, n_thresholds) probabilities, on the ratings' clock."""
         probabilities = {}
         for dimension, design in self.designs(corpus).items():
             parts = by_recording(self.models_[dimension].transform(design), corpus)
-            delay = self._delay_frames(dimension)
             probabilities[dimension] = {
-                id: np.apply_along_axis(realign, 0, values, delay, self.realign)
+                id: np.apply_along_axis(self._on_ratings_clock, 0, values, dimension)
                 for id, values in parts.items()
             }
         return probabilities
 
-    def _delay_frames(self, dimension: str) -> int:
-        return to_frames(for_dimension(self.delay, dimension), self.rate_)
+    def _on_ratings_clock(self, trace: np.ndarray, dimension: str) -> np.ndarray:
+        delay = to_frames(for_dimension(self.delay, dimension), self.rate_)
+        return realign(trace, delay, self.realign)

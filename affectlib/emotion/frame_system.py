@@ -17,7 +17,7 @@ from affectlib.corpus import Corpus
 from affectlib.emotion.delay import to_frames
 from affectlib.errors import DataError, MissingInputError
 from affectlib.evaluation import Predictions
-from affectlib.rvm import Block, FrameDesign, fit_each, is_scale_free, predict_design
+from affectlib.rvm import Block, FrameDesign, fit_each, is_scale_free, predict_each
 
 
 class Input(NamedTuple):
@@ -57,12 +57,12 @@ class FrameSystem(BaseEstimator):
     scale: bool = True
 
     def predict(self, corpus: Corpus) -> Predictions:
-        """Return ``{dimension: {recording id: trace of shape (n_frames,)}}``."""
+        """Return ``{dimension: {recording id: trace}}``: (n_frames,), on the ratings' clock."""
         check_is_fitted(self)
-        return {
-            dimension: by_recording(predict_design(self.models_[dimension], design), corpus)
-            for dimension, design in self.designs(corpus).items()
-        }
+        return Siblings([self]).predict(corpus)[0]
+
+    def _on_ratings_clock(self, trace: np.ndarray, dimension: str) -> np.ndarray:
+        return trace
 
     def designs(self, corpus: Corpus) -> dict[str, FrameDesign]:
         """Return what each dimension's regressor sees; ``np.asarray`` builds the matrix."""
@@ -156,6 +156,22 @@ class FrameSystem(BaseEstimator):
         if sum(map(len, rows)) < 2:
             raise MissingInputError(f"{dimension} training frames: delay and selection leave none")
         return np.concatenate(rows), np.concatenate(targets)
+
+
+class Siblings(list):
+    """Fits of one system that share their inputs, so that one reading serves all."""
+
+    def predict(self, corpus: Corpus) -> list[Predictions]:
+        """Return each one's predictions."""
+        predictions: list[Predictions] = [{} for _ in self]
+        for dimension, design in self[0].designs(corpus).items():
+            outputs = predict_each([system.models_[dimension] for system in self], design)
+            for system, own, output in zip(self, predictions, outputs, strict=True):
+                own[dimension] = {
+                    id: system._on_ratings_clock(trace, dimension)
+                    for id, trace in by_recording(output, corpus).items()
+                }
+        return predictions
 
 
 def _names(given: str | Sequence[str] | None, default: tuple[str, ...]) -> tuple[str, ...]:

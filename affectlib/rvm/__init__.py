@@ -2,7 +2,7 @@
 
 from affectlib.rvm._classifier import RVMClassifier
 from affectlib.rvm._design import Block, FrameDesign
-from affectlib.rvm._dispatch import fit_each, is_scale_free, predict_design
+from affectlib.rvm._dispatch import fit_each, is_scale_free, predict_design, predict_each
 from affectlib.rvm._regressor import RVMRegressor
 from affectlib.rvm._staircase import StaircaseRegressor
 
@@ -15,4 +15,5 @@ __all__ = [
     "fit_each",
     "is_scale_free",
     "predict_design",
+    "predict_each",
 ]

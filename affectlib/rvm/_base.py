@@ -16,6 +16,7 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from affectlib.rvm._design import FrameDesign, as_design, require_finite
+from affectlib.rvm._kernel import gaussian_kernel
 from affectlib.rvm._solver import Step
 
 MAX_ITER = 10_000
@@ -145,8 +146,8 @@ class KernelEstimator(SequentialEstimator):
     def _kernel(self, X: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         if callable(self.kernel):
             return self.kernel(X, vectors)
-        if self.kernel == "rbf":  # its distances cancel badly far from the origin
-            X, vectors = X - self._origin, vectors - self._origin
+        if self.kernel == "rbf":
+            return gaussian_kernel(X, vectors, self._gamma, self._origin)
         options: dict[str, Any] = {"gamma": self._gamma, "degree": self.degree, "coef0": self.coef0}
         return pairwise_kernels(X, vectors, metric=self.kernel, filter_params=True, **options)
 
@@ -164,7 +165,7 @@ class KernelEstimator(SequentialEstimator):
         self._vectors = rows = np.asarray(X, dtype=float)
         require_finite(rows.T, range(rows.shape[1]))
         self._origin = rows.mean(axis=0)
-        self._gamma = self.gamma
+        self._gamma: Any = self.gamma
         if self.gamma == "scale":
             self._gamma = 1 / (rows.shape[1] * rows.var() or 1)
         return as_design(self._kernel(rows, rows))

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
+from math import prod
 from operator import iadd
 
 import numpy as np
 
+from affectlib.rvm._compiled import compiled
 from affectlib.rvm._design import FrameDesign, require_finite
 from affectlib.rvm._strips import PIECE_SIZE
 from affectlib.rvm._threads import spread
@@ -59,7 +61,7 @@ class Basis:
     def __init__(self, design: FrameDesign, centred: bool, targets: np.ndarray) -> None:
         self.design, self.centred = design, centred
         n_rows, n_columns = design.shape
-        raw = design.products(np.vstack([targets, np.ones(n_rows)]), squares=True)
+        raw = design.products(targets, moments=True)
         sums, squares = raw[-2:]
         with np.errstate(all="ignore"):
             self.centre = sums / n_rows if centred else np.zeros(n_columns)
@@ -72,20 +74,20 @@ class Basis:
                 self.centre[column], lengths[column] = standardise(values, centred)
         self.gain = reciprocal(lengths)
         self._plain = plain
-        self._awkward = np.flatnonzero(~plain & (self.gain > 0))
-        self.projections = self._adjust(raw[:-2], targets)
+        self._awkward = list(self._groups(np.flatnonzero(~plain & (self.gain > 0))))
+        self.projections = self._adjust(np.ascontiguousarray(raw[:-2]), targets)
 
     @staticmethod
     def _groups(columns: np.ndarray) -> Iterator[np.ndarray]:
         return (columns[start : start + 32] for start in range(0, len(columns), 32))
 
     def _adjust(self, raw: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-        with np.errstate(all="ignore"):
-            adjusted = (raw - vectors.sum(axis=1)[:, None] * self.centre) * self.gain
-        adjusted[:, ~self._plain] = 0
-        for group in self._groups(self._awkward):
-            adjusted[:, group] = vectors @ self.columns(group).T
-        return adjusted
+        """Turn products with the columns into products with the basis, in place."""
+        sums = vectors.sum(axis=1) if self.centred else np.zeros(len(raw))
+        _adjust_plain(raw, sums, self.centre, self.gain, self._plain)
+        for group in self._awkward:
+            raw[:, group] = vectors @ self.columns(group).T
+        return raw
 
     def products(self, vectors: np.ndarray) -> np.ndarray:
         """Return the products of vectors (k, n_rows) with every basis vector: (k, n_columns)."""
@@ -94,8 +96,7 @@ class Basis:
     def columns(self, columns: np.ndarray) -> np.ndarray:
         """Return some basis vectors, shape (len(columns), n_rows)."""
         values = self.design.columns(columns)
-        values -= self.centre[columns, None]
-        values *= self.gain[columns, None]
+        _standardise_rows(values, columns, self.centre, self.gain)
         return values
 
     def build(self, part: FrameDesign) -> np.ndarray:
@@ -111,7 +112,9 @@ class Basis:
         def add_up(chunks: Sequence[tuple[slice, FrameDesign]]) -> np.ndarray:
             return reduce(iadd, (term(rows, self.build(chunk)) for rows, chunk in chunks))
 
-        return reduce(iadd, spread(add_up, self._chunks(self.design, 1024)))
+        return reduce(
+            iadd, spread(add_up, self._chunks(self.design, 1024), prod(self.design.shape))
+        )
 
     def _chunks(self, design: FrameDesign, fewest_rows: int) -> list[tuple[slice, FrameDesign]]:
         return list(design.chunks(max(fewest_rows, PIECE_SIZE // design.shape[1])))
@@ -123,6 +126,31 @@ class Basis:
         jitter = strata * 0.6180339887498949 % 1  # so as not to lock on to periodic data
         rows = np.unique(((strata + jitter) * (n_rows / size)).astype(int))
         values: np.ndarray = np.empty((len(rows), n_columns), dtype)
-        for where, chunk in self._chunks(self.design.take(rows), 64):
-            np.multiply(self.build(chunk), np.sqrt(n_rows / len(rows)), out=values[where])
+        scale = np.sqrt(n_rows / len(rows))
+
+        def fill(chunks: Sequence[tuple[slice, FrameDesign]]) -> None:
+            for where, chunk in chunks:
+                np.multiply(self.build(chunk), scale, out=values[where])
+
+        list(spread(fill, self._chunks(self.design.take(rows), 64), values.size))
         return rows, values
+
+
+@compiled
+def _standardise_rows(
+    values: np.ndarray, columns: np.ndarray, centre: np.ndarray, gain: np.ndarray
+) -> None:
+    for slot in range(len(values)):
+        shift, scale = centre[columns[slot]], gain[columns[slot]]
+        for row in range(values.shape[1]):
+            values[slot, row] = (values[slot, row] - shift) * scale
+
+
+@compiled
+def _adjust_plain(
+    raw: np.ndarray, sums: np.ndarray, centre: np.ndarray, gain: np.ndarray, plain: np.ndarray
+) -> None:
+    for slot in range(len(raw)):
+        for column in range(len(gain)):
+            adjusted = (raw[slot, column] - sums[slot] * centre[column]) * gain[column]
+            raw[slot, column] = adjusted if plain[column] else 0

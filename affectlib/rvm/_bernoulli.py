@@ -8,19 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from affectlib.rvm import _rules as rules
 from affectlib.rvm._basis import Basis
+from affectlib.rvm._cholesky import inverse_root
 from affectlib.rvm._design import FrameDesign
 from affectlib.rvm._pool import SKETCH_ROWS, Pool
-from affectlib.rvm._solver import (
-    IN_SPAN,
-    Model,
-    Move,
-    Paused,
-    Step,
-    best_of,
-    inverse_root,
-    solve_together,
-)
+from affectlib.rvm._rules import Move, Progress
+from affectlib.rvm._solver import Paused, Step, solve_together
 from affectlib.rvm._threads import borrowed_threads
 
 SHORTLIST = 8
@@ -64,7 +58,7 @@ class _Point:
         return float(logs + self._logits @ self._labels - np.maximum(self._logits, 0).sum())
 
 
-class BernoulliModel(Model):
+class BernoulliModel:
     """The posterior's mode and curvature, found again after every move.
 
     The likelihood is expanded to second order about an anchor: the last weights at which it
@@ -72,10 +66,10 @@ class BernoulliModel(Model):
     """
 
     def __init__(self, pool: Pool, labels: np.ndarray, clues: np.ndarray, screen: bool) -> None:
-        super().__init__(pool.basis.centred)
+        self._columns = rules.NO_COLUMNS
         self._pool, self._labels, self._clues = pool, labels.astype(float), clues
         self.screens = screen and len(labels) > 2 * SKETCH_ROWS
-        self._n_fixed = int(self.centred)
+        self._n_fixed = int(pool.basis.centred)
         self._store = np.full((self._n_fixed, len(labels)), 1 / math.sqrt(len(labels)))
         self._bias_prior = np.full(self._n_fixed, 1 / (len(labels) * _BIAS_DEVIATION**2))
         self._scored: tuple[np.ndarray, ...] | None = None  # of the present posterior
@@ -87,11 +81,11 @@ class BernoulliModel(Model):
     @property
     def _vectors(self) -> np.ndarray:
         """The constant, if there is one, and the active basis vectors."""
-        return self._store[: self._n_fixed + len(self.active)]
+        return self._store[: self._n_fixed + len(self._columns.active)]
 
     @property
     def _prior(self) -> np.ndarray:
-        return np.concatenate([self._bias_prior, self.alpha])
+        return np.concatenate([self._bias_prior, self._columns.alpha])
 
     def _move_anchor(self, weights: np.ndarray) -> None:
         self._anchor, self._point = weights, _Point(weights @ self._vectors, self._labels)
@@ -139,20 +133,49 @@ class BernoulliModel(Model):
         penalty = prior @ self._anchor**2
         self.log_evidence = self._point.log_likelihood + (rise - penalty + volume) / 2
 
-    def start(self) -> Paused[Move]:
-        column = best_of(abs(self._clues))
-        weight = math.log(0.95 / 0.05) * self._clues[column]
-        if abs(weight) < 1e-9:
-            return Move("start")
-        yield from self.apply(Move("add", column, min(max(weight**-2, 1e-3), 1e3)))
-        return Move("start", column)
+    def solve(self, max_iter: int) -> Paused[list[Step]]:
+        """Maximise the evidence. Return the start and each step."""
+        steps, progress, move = [], Progress(), self._first_move()
+        while True:
+            if move.slot >= 0:
+                yield from self._apply(move)
+            state = self.log_evidence, *self._columns[:2], self.mean, self.bias, math.nan
+            steps.append(Step(rules.ACTIONS[move.action], move.column, *state))
+            progress = rules.count(progress, move, self.log_evidence)
+            if move.action == rules.STOP or progress.n_steps == max_iter:
+                return steps
+            move = Move(rules.STOP, -1, -1, math.inf)
+            if progress.idle_steps < rules.PATIENCE:
+                move = yield from self._next_move()
 
-    def candidates(self, closed: np.ndarray, thorough: bool) -> Paused[np.ndarray]:
-        self._sparsity, ratios = np.zeros((2, len(self._clues)))
+    def _first_move(self) -> Move:
+        column = rules.best_of(abs(self._clues))
+        weight = math.log(0.95 / 0.05) * self._clues.item(column)
+        if abs(weight) < 1e-9:
+            return Move(rules.START, -1, -1, math.inf)
+        return Move(rules.START, column, 0, min(max(weight**-2, 1e-3), 1e3))
+
+    def _next_move(self) -> Paused[Move]:
+        move, gain = rules.revise(self._columns, self.mean, self.variance)
+        if move.action == rules.DELETE:
+            return move
+        move = rules.choose(self._columns, move, gain, *(yield from self._candidates(self.screens)))
+        if move.action == rules.STOP and self.screens:
+            move = rules.choose(self._columns, move, gain, *(yield from self._candidates(False)))
+        if move.action == rules.ADD:
+            (vector,) = yield [move.column]
+            overlaps = self._vectors[self._n_fixed :] @ vector
+            self._columns, move = rules.vet(self._columns, move, overlaps, bool(self._n_fixed))
+        return move
+
+    def _candidates(self, screened: bool) -> Paused[tuple[np.ndarray, np.ndarray]]:
+        """Return Q squared over S, and S, for every column. Both are 0 off the shortlist."""
+        sparsity, ratios = np.zeros((2, len(self._clues)))
         spread = self._point.spread
-        if len(closed) == len(ratios):
-            return ratios
-        if self.screens and not thorough:
+        if screened:
+            closed = np.union1d(self._columns.active, self._columns.refused)
+            if len(closed) == len(ratios):
+                return ratios, sparsity
             if self._quality is None:
                 self._quality = yield self._point.residual
             shortlist = self._shortlist(self._quality, closed)
@@ -161,24 +184,23 @@ class BernoulliModel(Model):
             for slot, vector in enumerate(vectors):
                 squares[slot] = np.multiply(vector, spread, out=scaled[slot]) @ vector
             scores = self._score(self._vectors @ scaled.T, squares, self._quality[shortlist])
-            self._sparsity[shortlist], ratios[shortlist] = scores
-            return ratios
+            sparsity[shortlist], ratios[shortlist] = scores
+            return ratios, sparsity
         if self._scored is None:
             vectors = self._pool.scratch(len(self._anchor) + 1)
             np.multiply(self._vectors, spread, out=vectors[:-1])
             vectors[-1] = self._point.residual
             products, squares = self._pool.weighted_products(vectors, spread)
             self._scored = self._score(products[:-1], squares, products[-1])
-        self._sparsity, ratios[:] = self._scored
-        ratios[closed] = 0
-        return ratios
+        sparsity, ratios[:] = self._scored
+        return ratios, sparsity
 
     def _score(
         self, cross: np.ndarray, squares: np.ndarray, quality: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return S and Q squared over S, from weighted products at the anchor."""
         sparsity = squares - np.square(self._root @ cross).sum(axis=0)
-        sparsity[sparsity <= IN_SPAN * squares + 1e-100] = np.inf
+        sparsity[sparsity <= rules.IN_SPAN * squares + 1e-100] = np.inf
         return sparsity, (quality - self._last_step @ cross) ** 2 / sparsity
 
     def _shortlist(self, quality: np.ndarray, closed: np.ndarray) -> np.ndarray:
@@ -199,18 +221,10 @@ class BernoulliModel(Model):
         # Single precision makes near ties exact, and a stable sort gives them to the lowest column.
         return np.argsort(-(promise / promise.max()).astype(np.float32), kind="stable")[:SHORTLIST]
 
-    def sparsity(self, column: int) -> float:
-        return self._sparsity[column]
-
-    def overlaps(self, column: int) -> Paused[np.ndarray]:
-        (vector,) = yield [column]
-        return self._vectors[self._n_fixed :] @ vector
-
-    def apply(self, move: Move) -> Paused[None]:
-        slot, size = self.slot(move), len(self._anchor)
-        place = self._n_fixed + slot
-        self.move_prior(move, slot)
-        if move.action == "add":
+    def _apply(self, move: Move) -> Paused[None]:
+        size, place = len(self._anchor), self._n_fixed + move.slot
+        self._columns = rules.make(self._columns, move)
+        if place == size:
             (vector,) = yield [move.column]
             if size == len(self._store):
                 store = np.empty((size + max(16, size // 2), len(vector)))
@@ -222,14 +236,14 @@ class BernoulliModel(Model):
             curvature[-1] = curvature[:, -1] = self._vectors @ (vector * self._point.spread)
             self._curvature, self._anchor = curvature, np.append(self._anchor, 0)
             self._pull = np.append(self._pull, vector @ self._point.residual)
-        elif move.action == "delete":
+        elif move.action == rules.DELETE:
             self._store[place : size - 1] = self._store[place + 1 : size]
             self._curvature = np.delete(np.delete(self._curvature, place, 0), place, 1)
             # Start from the Gaussian's mode given that this weight is zero.
             covariance = self._root[:, place] @ self._root
             mode = self._anchor + self._last_step
             self._move_anchor(np.delete(mode - covariance * mode[place] / covariance[place], place))
-        self._find_mode(measured=move.action != "delete")
+        self._find_mode(measured=move.action != rules.DELETE)
 
 
 @borrowed_threads()
@@ -239,9 +253,10 @@ def classify(
     """Fit a classifier to each row of Boolean ``labels``, sharing every pass over the design."""
     basis = Basis(design, centred, np.where(labels, 1.0, -1.0))
     pool = Pool(basis)
-    models = [
-        BernoulliModel(pool, members, clues, screen)
+    fits = [
+        BernoulliModel(pool, members, clues, screen).solve(max_iter)
         for members, clues in zip(labels, basis.projections, strict=True)
     ]
-    solved = solve_together(models, max_iter, pool.answer)
+    effort = 64 * len(design) + 2 * min(len(design), SKETCH_ROWS) * design.shape[1]
+    solved = solve_together(fits, pool.answer, effort)
     return [Path(steps, basis.centre, basis.gain) for steps in solved]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,15 @@ class Block:
     def width(self) -> int:
         """Number of design columns."""
         return self.values.shape[1] * len(self.lags)
+
+    def rows(self, frames: np.ndarray) -> np.ndarray:
+        """Return the design's entries at some rising frames: shape (len(frames), width)."""
+        first, last = frames[0] - self.lags[0], frames[-1] - self.lags[0]
+        in_range = first >= 0 and last < len(self.values)
+        if len(self.lags) == 1 and in_range and last - first == len(frames) - 1:
+            return self.values[first : last + 1]
+        lagged = self.values[(frames[:, None] - self.lags).clip(0, len(self.values) - 1)]
+        return lagged.swapaxes(1, 2).reshape(len(frames), self.width)
 
 
 class FrameDesign:
@@ -129,12 +139,10 @@ class FrameDesign:
         step, row = max(1, PIECE_SIZE // self.shape[1]), 0
         for blocks, frames in zip(self.recordings, self._frames, strict=True):
             for start in range(0, len(frames), step):
-                times = frames[start : start + step, None]
+                times = frames[start : start + step]
                 piece = matrix[row : row + len(times)]
                 for block, edge in zip(blocks, self._edges, strict=False):
-                    lagged = block.values[(times - block.lags).clip(0, len(block.values) - 1)]
-                    target = piece[:, edge : edge + block.width]
-                    target.reshape(len(times), -1, len(block.lags))[:] = lagged.swapaxes(1, 2)
+                    piece[:, edge : edge + block.width] = block.rows(times)
                 require_finite(piece.T, range(self.shape[1]))
                 row += len(times)
         return matrix
@@ -150,6 +158,14 @@ class FrameDesign:
                 strips.append(WindowStrip(values, self._frames, lags))
         return strips
 
+    @cached_property
+    def _small_matrix(self) -> np.ndarray | None:
+        """The design, if it is one array so small that going through strips would cost most."""
+        block, *others = chain.from_iterable(self.recordings)
+        plain = not others and block.lags == (0,) and block.values.dtype == float
+        small = block.values.shape == self.shape and block.values.size <= 2 * PIECE_SIZE
+        return block.values if plain and small else None
+
     @property
     def product_cost(self) -> int:
         """Width of a plain matrix whose product with a vector costs about as much."""
@@ -157,6 +173,8 @@ class FrameDesign:
 
     def columns(self, columns: np.ndarray) -> np.ndarray:
         """Return the given columns, one a row: shape (len(columns), n_rows)."""
+        if self._small_matrix is not None:
+            return np.ascontiguousarray(self._small_matrix.T[columns])
         gathered = np.empty((len(columns), len(self)))
         owners = np.searchsorted(self._edges, columns, side="right") - 1
         for owner in set(owners.tolist()):
@@ -164,14 +182,17 @@ class FrameDesign:
             self._strips[owner].gather(columns[slots] - self._edges[owner], gathered, slots)
         return gathered
 
-    def products(self, vectors: np.ndarray, squares: bool = False) -> np.ndarray:
+    def products(self, vectors: np.ndarray, moments: bool = False) -> np.ndarray:
         """Return ``vectors @ X`` for vectors of shape (k, n_rows), in one pass.
 
-        With ``squares``, a last row holds each column's sum of squares, or NaN where that could
-        not be found accurately. Bad values give NaN or infinity, for the caller to look into.
+        With ``moments``, two more rows hold each column's sum and its sum of squares, or NaN where
+        that could not be found accurately. Bad values give NaN or infinity, for the caller to
+        look into.
         """
         with np.errstate(all="ignore"):
-            return np.hstack([strip.products(vectors, squares) for strip in self._strips])
+            if self._small_matrix is not None and not moments:
+                return vectors.dot(self._small_matrix)
+            return np.hstack([strip.products(vectors, moments) for strip in self._strips])
 
 
 def require_finite(values: np.ndarray, columns: Sequence[int] | np.ndarray) -> np.ndarray:

@@ -15,8 +15,9 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from affectlib.rvm._base import SequentialEstimator
 from affectlib.rvm._design import FrameDesign
-from affectlib.rvm._gram import regress, worth_sharing
-from affectlib.rvm._regressor import RVMRegressor
+from affectlib.rvm._gram import regress
+from affectlib.rvm._regressor import RVMRegressor, predict_together
+from affectlib.rvm._subsets import worth_sharing
 
 
 def _reads_columns(estimator: BaseEstimator) -> bool:
@@ -80,7 +81,19 @@ def _fit(regressor: BaseEstimator, design: FrameDesign, y: ArrayLike) -> BaseEst
 
 def predict_design(fitted: BaseEstimator, design: FrameDesign) -> np.ndarray:
     """Predict every row of a design, shape (n_rows,), without building all of it at once."""
-    if _reads_columns(fitted):
-        return fitted.predict(design)
-    chunks = design.chunks(max(256, 2**22 // design.shape[1]))
-    return np.concatenate([np.ravel(fitted.predict(np.asarray(part))) for _, part in chunks])
+    return predict_each([fitted], design)[0]
+
+
+def predict_each(fits: Sequence[BaseEstimator], design: FrameDesign) -> np.ndarray:
+    """Predict with several regressors, reading the design once: shape (len(fits), n_rows)."""
+    if len(fits) > 1 and all(type(fit) is RVMRegressor and _reads_columns(fit) for fit in fits):
+        return predict_together(fits, design)
+    if all(map(_reads_columns, fits)):
+        return np.array([fit.predict(design) for fit in fits])
+    predictions = np.empty((len(fits), len(design)))
+    for rows, part in design.chunks(max(256, 2**22 // design.shape[1])):
+        matrix = np.asarray(part)
+        for number, fit in enumerate(fits):
+            own = matrix.copy() if number + 1 < len(fits) else matrix  # it may work in place
+            predictions[number, rows] = np.ravel(fit.predict(own))
+    return predictions

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from functools import cached_property
 
 import numpy as np
@@ -20,13 +21,13 @@ class Pool:
     def __init__(self, basis: Basis) -> None:
         self.basis = basis
         self._recent: dict[int, np.ndarray] = {}
-        self._scratch = np.empty((0, len(basis.design)))
+        self._thread = threading.local()
 
     def scratch(self, n_vectors: int) -> np.ndarray:
         """Return reusable room for some vectors: fresh memory is slow to touch."""
-        if len(self._scratch) < n_vectors:
-            self._scratch = np.empty((n_vectors + 16, self._scratch.shape[1]))
-        return self._scratch[:n_vectors]
+        if len(getattr(self._thread, "room", ())) < max(n_vectors, 1):
+            self._thread.room = np.empty((n_vectors + 16, len(self.basis.design)))
+        return self._thread.room[:n_vectors]
 
     @cached_property
     def sketch(self) -> tuple[np.ndarray, ...]:

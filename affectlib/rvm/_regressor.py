@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -10,9 +11,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from affectlib.rvm._base import KernelEstimator, trace_of
-from affectlib.rvm._design import FrameDesign
+from affectlib.rvm._cholesky import inverse_root
+from affectlib.rvm._design import FrameDesign, require_finite
 from affectlib.rvm._gram import Solution, regress
-from affectlib.rvm._solver import inverse_root
+from affectlib.rvm._strips import PIECE_SIZE
+from affectlib.rvm._threads import spread
 
 
 class RVMRegressor(RegressorMixin, KernelEstimator):
@@ -108,11 +111,35 @@ class RVMRegressor(RegressorMixin, KernelEstimator):
         """
         checked = self._check_query(X)
         problem = self._solution.problem
-        mean, spread = np.zeros((2, len(checked)))
+        mean, doubt = np.zeros((2, len(checked)))
         for rows, values in self._active_chunks(checked, problem.centre):
-            mean[rows] = self.coef_[self.active_] @ values + problem.target_centre
+            mean[rows] = self._mean(values)
             if return_std:
-                spread[rows] = np.square(self._root @ values).sum(axis=0)
+                doubt[rows] = np.square(self._root @ values).sum(axis=0)
         if not return_std:
             return mean
-        return mean, self.noise_std_ * np.sqrt(1 + problem.centred / problem.n_rows + spread)
+        return mean, self.noise_std_ * np.sqrt(1 + problem.centred / problem.n_rows + doubt)
+
+    def _mean(self, centred: np.ndarray) -> np.ndarray:
+        return self.coef_[self.active_] @ centred + self._solution.problem.target_centre
+
+
+def predict_together(fits: Sequence[RVMRegressor], design: FrameDesign) -> np.ndarray:
+    """Return several fits' means, shape (len(fits), n_rows), gathering each column once."""
+    for fit in fits:
+        fit._check_query(design)
+    columns = np.unique(np.concatenate([fit.active_ for fit in fits]))
+    slots = [np.searchsorted(columns, fit.active_) for fit in fits]
+    means = np.empty((len(fits), len(design)))
+
+    def fill(chunks: Sequence[tuple[slice, FrameDesign]]) -> None:
+        for rows, chunk in chunks:
+            values = require_finite(chunk.columns(columns), columns)
+            for mean, fit, own in zip(means, fits, slots, strict=True):
+                centred = values[own]
+                centred -= fit._solution.problem.centre[fit.active_, None]
+                mean[rows] = fit._mean(centred)
+
+    chunks = list(design.chunks(max(1024, PIECE_SIZE // max(1, len(columns)))))
+    list(spread(fill, chunks, len(design) * len(columns), fewest=1))
+    return means

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
-from typing import Any
+from operator import iadd
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
+from affectlib.rvm._products import add_moments, add_products
 from affectlib.rvm._threads import spread
 
 #: Entries of a matrix worked on at once: few enough to stay in the processor's cache.
@@ -25,7 +26,7 @@ class DelayStrip:
     def __init__(self, values: list[np.ndarray], frames: list[np.ndarray], lag: int) -> None:
         self._width = values[0].shape[1]
         self._pieces: list[_Piece] = []
-        step, row = max(64, PIECE_SIZE // max(1, self._width)), 0
+        step, row = max(64, PIECE_SIZE // max(1, self._width) // 4 * 4), 0
         for source, times in zip(values, frames, strict=True):
             index = (times - lag).clip(0, len(source) - 1)
             for start, stop, consecutive in _stretches(index):
@@ -43,29 +44,20 @@ class DelayStrip:
                 index = where if isinstance(where, slice) else where[:, None]
                 out[slots, rows] = source[index, columns].T
 
-        list(self._over_pieces(copy))
+        list(spread(copy, self._pieces, out.shape[1] * min(self._width, 16 * len(columns))))
 
-    def products(self, vectors: np.ndarray, squares: bool) -> np.ndarray:
+    def products(self, vectors: np.ndarray, moments: bool) -> np.ndarray:
         """See `FrameDesign.products`."""
+        add = add_moments if moments else add_products
 
         @np.errstate(all="ignore")  # each thread has a state of its own
         def multiply(pieces: Sequence[_Piece]) -> np.ndarray:
-            total = np.zeros((len(vectors) + squares, self._width))
+            total = np.zeros((len(vectors) + 2 * moments, self._width))
             for rows, source, where in pieces:
-                piece = np.asarray(source[where], dtype=float)
-                if squares:
-                    total[-1] += np.einsum("ij,ij->j", piece, piece)
-                if len(vectors) == 2:  # too few to repay the copy that a matrix product makes
-                    total[:2] += vectors[0, rows] @ piece, vectors[1, rows] @ piece
-                else:
-                    total[: len(vectors)] += vectors[:, rows] @ piece
+                add(total, vectors[:, rows], np.asarray(source[where], dtype=float))
             return total
 
-        return reduce(np.add, self._over_pieces(multiply))
-
-    def _over_pieces(self, work: Callable[[Sequence[_Piece]], Any]) -> Iterable[Any]:
-        small = self._pieces[-1][0].stop * self._width < 4 * PIECE_SIZE
-        return [work(self._pieces)] if small else spread(work, self._pieces)
+        return reduce(iadd, spread(multiply, self._pieces, vectors.shape[1] * self._width))
 
 
 def _stretches(index: np.ndarray) -> Iterator[tuple[int, int, bool]]:
@@ -112,13 +104,13 @@ class WindowStrip:
         for slot, source, lag in zip(slots, *np.divmod(columns, len(self._offsets)), strict=True):
             out[slot] = self._series[source, self._offsets[lag] :][self._positions]
 
-    def products(self, vectors: np.ndarray, squares: bool) -> np.ndarray:
+    def products(self, vectors: np.ndarray, moments: bool) -> np.ndarray:
         """See `FrameDesign.products`."""
-        result = self._correlate(vectors, self._spectra)
-        if not squares:
-            return result
-        power = self._series**2
-        sums = self._correlate(np.ones((1, len(self._positions))), self._transform(power))
+        if not moments:
+            return self._correlate(vectors, self._spectra)
+        ones, power = np.ones((1, len(self._positions))), self._series**2
+        result = self._correlate(np.vstack([vectors, ones]), self._spectra)
+        sums = self._correlate(ones, self._transform(power))
         # The FFT's rounding is relative to the whole series, and can swamp a quiet part.
         sums[sums < 1e-3 * power.sum(axis=1).repeat(len(self._offsets))] = np.nan
         return np.vstack([result, sums])

@@ -18,8 +18,9 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_PIECES_A_GROUP = 4
+_WORKER = "affectlib-pass"  # names our threads, which start none of their own
 _MOST_GROUPS = 16
+_WORTH_THREADS = 2**21  # entries
 
 
 @cache
@@ -53,13 +54,24 @@ def borrowed_threads() -> Iterator[int]:
                 _Loan.limiter.restore_original_limits()
 
 
-def spread(work: Callable[[Sequence[Item]], Result], pieces: Sequence[Item]) -> Iterator[Result]:
-    """Yield ``work(group)`` for consecutive groups of pieces: the same for any thread count."""
-    size = max(_PIECES_A_GROUP, -(-len(pieces) // _MOST_GROUPS))
+def spread(
+    work: Callable[[Sequence[Item]], Result],
+    pieces: Sequence[Item],
+    n_entries: int,
+    fewest: int = 4,
+) -> Iterator[Result]:
+    """Yield ``work(group)`` for consecutive groups of pieces: the same for any thread count.
+
+    A group has ``fewest`` pieces or more. If the work reads few entries in all, there is one group.
+    """
+    if n_entries < _WORTH_THREADS:
+        yield work(pieces)
+        return
+    size = max(fewest, -(-len(pieces) // _MOST_GROUPS))
     groups = [pieces[start : start + size] for start in range(0, len(pieces), size)]
     with borrowed_threads() as n_threads:
-        if min(n_threads, len(groups)) == 1:
+        if min(n_threads, len(groups)) == 1 or threading.current_thread().name.startswith(_WORKER):
             yield from map(work, groups)
         else:
-            with ThreadPoolExecutor(n_threads) as pool:
+            with ThreadPoolExecutor(n_threads, _WORKER) as pool:
                 yield from pool.map(work, groups)

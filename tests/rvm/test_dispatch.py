@@ -15,6 +15,7 @@ from affectlib.rvm import (
     fit_each,
     is_scale_free,
     predict_design,
+    predict_each,
 )
 from tests.rvm.problems import collinear, lagged
 
@@ -41,9 +42,11 @@ def test_the_view_equals_the_plain_array(regressor, subsets):
     design, y = lagged(n_frames=800)
     X = np.asarray(design)
     problems = [(np.flatnonzero(m), np.roll(y, n)[m]) for n, m in enumerate(SUBSETS[subsets])]
-    for fitted, (rows, target) in zip(fit_each(regressor, design, problems), problems, strict=True):
-        expected = clone(regressor).fit(X[rows], target)
-        assert_allclose(predict_design(fitted, design), expected.predict(X), atol=1e-9)
+    fits = fit_each(regressor, design, problems)
+    for fitted, shared, (rows, y) in zip(fits, predict_each(fits, design), problems, strict=True):
+        expected = clone(regressor).fit(X[rows], y).predict(X)
+        assert_allclose(predict_design(fitted, design), expected, atol=1e-9)
+        assert_allclose(shared, expected, atol=1e-9)
         assert repr(fitted) == repr(regressor)
     assert_array_equal(design, X)
 
@@ -57,6 +60,12 @@ def test_a_column_that_varies_only_in_dropped_rows_is_not_used():
         expected = RVMRegressor(20).fit(X[rows], target)
         assert_allclose(fitted.predict(X[rows], True), expected.predict(X[rows], True))
     assert 0 not in fits[1].active_
+
+
+def test_regressors_that_work_in_place_do_not_spoil_each_others_input():
+    design, y = lagged(n_columns=20)
+    model = make_pipeline(MinMaxScaler(copy=False), Ridge()).fit(np.asarray(design), y)
+    assert_allclose(*predict_each([model, model], design))
 
 
 def test_workers_give_the_same_fits():

@@ -13,7 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import null_space
 
 from affectlib.rvm import RVMClassifier, RVMRegressor
-from affectlib.rvm._solver import best_of, inverse_root
+from affectlib.rvm._cholesky import inverse_root
+from affectlib.rvm._rules import NO_COLUMNS, best_of, revise
 from tests.benchmarks.data import stacked
 from tests.rvm.literal import literal_fit
 from tests.rvm.problems import collinear
@@ -76,7 +77,9 @@ def test_regression_evidence_never_falls():
 def test_near_ties_go_to_the_lowest_column():
     gains = np.array([1.0, 5 - 1e-9, 5.0, 5 - 1e-8])
     assert best_of(gains) == 1
-    assert best_of(gains, np.array([0, 9, 8, 7])) == 3
+    prior = NO_COLUMNS._replace(active=np.array([0, 9, 8, 7]), alpha=np.ones(4))
+    move, _ = revise(prior, gains, np.full(4, 0.5))
+    assert (move.column, move.slot) == (7, 3)
 
 
 def test_a_precision_that_rounding_made_singular_is_still_factorised():
@@ -108,7 +111,7 @@ def test_steps_hold_on_other_blas_kernels_and_thread_counts():
         assert not np.any(weights[60:180]), "a copy was preferred to its original"
 
 
-def test_a_large_precision_is_inverted_by_halves():
+def test_the_root_is_the_inverse_of_numpys_cholesky_factor():
     columns = np.random.default_rng(0).normal(size=(231, 300))
     root = inverse_root(columns @ columns.T, np.ones(231))
     assert_allclose(

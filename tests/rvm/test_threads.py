@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from affectlib import RVMRegressor
+from affectlib.rvm import (
+    Block,
+    FrameDesign,
+    RVMRegressor,
+    StaircaseRegressor,
+    fit_each,
+    predict_each,
+)
 
 
 def blas_threads():
@@ -24,6 +31,19 @@ def test_a_large_fit_is_the_same_on_one_thread_and_on_two(large):
             fits.append(RVMRegressor(8).fit(*large).coef_)
     np.testing.assert_allclose(*fits, atol=1e-12)
     assert fits[1][[3, 7]] == pytest.approx([1, -1], abs=0.03)
+
+
+def test_fits_that_share_passes_are_the_same_on_one_thread_and_on_two(large):
+    X, y = large
+    design = FrameDesign([[Block(X)]])
+    problems = [(np.arange(n), np.roll(y, n)[:n] + X[:n, n % 399]) for n in (12_000, 10_000, 9000)]
+    tall, outputs = X.reshape(40_000, -1)[:, :20], []
+    for n_threads in (1, 2):
+        with threadpool_limits(n_threads, user_api="blas"):
+            sweep = predict_each(fit_each(RVMRegressor(8), design, problems), design)
+            stairs = StaircaseRegressor(4, 3).fit(tall, np.sin(tall).sum(axis=1)).predict(tall)
+        outputs.append(np.append(sweep, stairs))
+    np.testing.assert_allclose(*outputs, atol=1e-10)
 
 
 @pytest.mark.filterwarnings("error")
