@@ -17,7 +17,16 @@ from tests.benchmarks.harness import SIZES, Options, markdown_table, section_tab
 HERE = Path(__file__).parent
 PAGE = HERE.parents[1] / "book" / "manual" / "performance.md"
 MODULES = [rvm, kernels, audio, reading]
-PACKAGES = ["numpy", "scipy", "scikit-learn", "fastrvm", "sklearn-rvm", "librosa", "liac-arff"]
+PACKAGES = [
+    "numpy",
+    "scipy",
+    "numba",
+    "scikit-learn",
+    "fastrvm",
+    "sklearn-rvm",
+    "librosa",
+    "liac-arff",
+]
 
 
 def machine():
@@ -56,6 +65,7 @@ def main(arguments=None):
     chosen = parser.parse_args(arguments)
 
     described = machine()
+    rvm.compile_solver()
     found = {name: [] for name in chosen.cases}
     for size in chosen.sizes:  # the outer loop, so that cases share their data
         for name, comparisons in found.items():

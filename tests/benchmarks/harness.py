@@ -12,6 +12,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import psutil
@@ -76,14 +77,14 @@ def _reset_peak():
 def measure(name, run, quality=lambda result: "", *, times=1.0, note="", needs=0):
     """Time ``run()``, and describe what it returns by ``quality``.
 
-    The best of up to five runs is kept; repeats end after two seconds. ``times`` scales the time
-    of a run that did only part of the work, which ``note`` should then say. A run that ``needs``
-    more bytes than are free is left out.
+    The best of three runs is kept: more if they are short, fewer if they are long. ``times``
+    scales the time of a run that did only part of the work, which ``note`` should then say. A run
+    that ``needs`` more bytes than are free is left out.
     """
     if not fits_in_memory(needs):
         return Result(name, note=NO_MEMORY)
     before, timings = _reset_peak(), []
-    while len(timings) < 5 and sum(timings) < 2:
+    while len(timings) < 50 and sum(timings) < (20 if len(timings) < 3 else 2):
         result = None  # so that the last result is not counted in this run's memory
         start = time.perf_counter()
         result = run()
@@ -128,4 +129,6 @@ def section_table(section, comparisons):
                 ]
             )
     headings = ["Problem", "Method", "Seconds", "Our speed-up", "Peak MB", section.quality]
+    filled = [any(cells) for cells in zip(*rows, strict=True)] or [True] * len(headings)
+    headings, *rows = [list(compress(line, filled)) for line in [headings, *rows]]
     return markdown_table(headings, rows)

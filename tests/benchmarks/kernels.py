@@ -1,6 +1,13 @@
 """Small kernel problems, fitted to convergence."""
 
+import os
+import subprocess
+import sys
+import time
+from dataclasses import replace
 from functools import partial
+from math import nan
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from fastrvm import RVC, RVR
@@ -9,7 +16,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn_rvm import EMRVR
 
 from affectlib.rvm import RVMClassifier, RVMRegressor
-from tests.benchmarks.harness import Comparison, Section, measure
+from tests.benchmarks.harness import Comparison, Result, Section, measure
 from tests.rvm.literal import literal_fit
 
 GAMMAS = {"sinc": 10.0, "surface": 0.5}
@@ -71,6 +78,34 @@ def classification(options):
         yield compare(name, n_samples, classify=True, slow_peers=False)
 
 
+SCRIPT = """
+import numpy as np
+from {} import {} as Model
+X = np.random.default_rng(0).uniform(-1, 1, (500, 1))
+Model(kernel="rbf", gamma=10.0).fit(X, np.sinc(3 * X[:, 0]) + 0.1 * np.sin(np.arange(500)))
+"""
+
+
+def start_up(options):
+    def run(package, estimator, compiled):
+        command = [sys.executable, "-c", SCRIPT.format(package, estimator)]
+        subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": compiled}, check=True)
+
+    def timed(package, estimator, compiled):
+        return replace(measure(package, partial(run, package, estimator, compiled)), megabytes=nan)
+
+    with TemporaryDirectory() as compiled:
+        start = time.perf_counter()
+        run("affectlib", "RVMRegressor", compiled)
+        first = Result("affectlib", time.perf_counter() - start)
+        later, peer = (
+            timed("affectlib", "RVMRegressor", compiled),
+            timed("fastrvm", "RVR", compiled),
+        )
+    yield Comparison("First after installing", [first, peer])
+    yield Comparison("Later", [later, peer])
+
+
 SECTIONS = {
     "kernel-regression": Section(
         "Kernel regression",
@@ -86,6 +121,14 @@ SECTIONS = {
         "The same problems, cut at the median.",
         "Held-out accuracy",
         classification,
+        sizes=("papers",),
+    ),
+    "start-up": Section(
+        "Start-up",
+        "A whole script that imports the estimator and fits 500 samples. Numba compiles the solver "
+        "the first time, and keeps it on disk. No other table includes this cost.",
+        "",
+        start_up,
         sizes=("papers",),
     ),
 }

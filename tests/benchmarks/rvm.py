@@ -10,7 +10,7 @@ from sklearn.linear_model import ARDRegression
 from sklearn.metrics import log_loss
 
 from affectlib import Corpus, Recording, ccc, delay_sweep
-from affectlib.emotion import realign
+from affectlib.emotion import FeatureFusion, realign
 from affectlib.rvm import Block, FrameDesign, RVMRegressor, StaircaseRegressor
 from tests.benchmarks.data import smooth_noise, stacked
 from tests.benchmarks.harness import NO_MEMORY, Comparison, Result, Section, fits_in_memory, measure
@@ -43,6 +43,13 @@ class Data:
 def load(size):
     """The data of a size, or None if there is no memory for it."""
     return Data(size) if fits_in_memory(1.3 * 8 * N_COLUMNS * np.prod(SHAPES[size])) else None
+
+
+def compile_solver():
+    """Leave Numba's time and memory to the start-up section."""
+    X, y = stacked([0], 2500, 300)
+    RVMRegressor(10).fit(X, y)
+    StaircaseRegressor(3, 3).fit(X, y)
 
 
 def with_data(run):
@@ -124,7 +131,11 @@ def sweep(options, data, rows):
         seconds = np.mean([result.seconds for result in timed.values()]) * len(delays)
         note = "" if options.thorough else f"{len(timed)} of 16 fits timed"
         peer = replace(timed[PLANTED_DELAY], seconds=seconds, note=note)
-    yield Comparison(rows, [ours, peer], 40 if options.size == "papers" else None)
+    fits = FeatureFusion(RVMRegressor(30)).fit_delays(corpus.partition("train"), delays / RATE)
+    used = sorted(set().union(*(fit.models_["arousal"].trace_.column for fit in fits)) - {-1})
+    chosen = data.X[:, used]
+    floor = measure("One product alone", lambda: chosen.T @ data.X, note=f"{len(used)} columns")
+    yield Comparison(rows, [ours, peer, floor], 40 if options.size == "papers" else None)
 
 
 def staircase(options, data, rows):
@@ -197,7 +208,8 @@ SECTIONS = {
         "Delay sweep",
         "`delay_sweep` over 16 delays at 30 steps, with a delay of 2.4 s planted. Our time "
         "includes predicting and scoring nine held-out recordings; fastrvm's is for fitting "
-        "alone, on matrices that are already shifted.",
+        "alone, on matrices that are already shifted. The last row is a bound: BLAS multiplying "
+        "the matrix by the columns that the fits choose, as if they were known beforehand.",
         "CCC at 2.4 s",
         with_data(sweep),
     ),
