@@ -18,7 +18,7 @@ from affectlib.rvm._solver import Paused, Step, solve_together
 from affectlib.rvm._subsets import Subsets, dropped_rows
 from affectlib.rvm._threads import borrowed_threads
 
-_PASS = 16  # rows whose arithmetic costs about as much as reading the matrix once
+_PASS = 8  # rows whose arithmetic costs about as much as reading the matrix once
 _WIDEST_WHOLE = 2048  # columns of the largest Gram matrix worth computing whole: 34 MB
 
 
@@ -60,12 +60,13 @@ class GramRows:
         self.rows.update(zip(index.tolist(), rows, strict=True))
         if self._guesses and room > 1:
             self._forecast.learn(index, rows)
-        self._spent += len(index) + _PASS // 2
+        self._spent += len(index) + _PASS
         return dict.fromkeys(requests)
 
     def _add_guesses(self, columns: set[int], requests: Iterable[Wanted]) -> None:
         """Take each fit's next guess in turn, up to a count that suits BLAS."""
-        size = max(2 * _PASS, 8 * math.ceil(len(columns) / 2))
+        fewest = 20 if self._expected < 100 else 32  # a long fit finds a use for more of its misses
+        size = max(fewest, 8 * math.ceil(len(columns) / 2))
         for column in chain.from_iterable(zip_longest(*map(self._forecast.additions, requests))):
             if column is not None and column not in self.rows:
                 columns.add(column)
