@@ -144,7 +144,7 @@ class BernoulliModel:
             progress = rules.count(progress, move, self.log_evidence)
             if move.action == rules.STOP or progress.n_steps == max_iter:
                 return steps
-            move = Move(rules.STOP, -1, -1, math.inf)
+            move = rules.HALT
             if progress.idle_steps < rules.PATIENCE:
                 move = yield from self._next_move()
 
@@ -152,7 +152,7 @@ class BernoulliModel:
         column = rules.best_of(abs(self._clues))
         weight = math.log(0.95 / 0.05) * self._clues.item(column)
         if abs(weight) < 1e-9:
-            return Move(rules.START, -1, -1, math.inf)
+            return rules.EMPTY_START
         return Move(rules.START, column, 0, min(max(weight**-2, 1e-3), 1e3))
 
     def _next_move(self) -> Paused[Move]:

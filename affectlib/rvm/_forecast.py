@@ -19,7 +19,8 @@ from affectlib.rvm._threads import spread
 _FLOOR = 1e-4  # share of a column below which single precision says nothing of it
 _MOST_KNOWN = 512  # rows that later guesses build on
 _HORIZON = 48  # steps; by then the guessed path has left the true one
-_CLOSE = 0.95
+_CLOSE = 0.95  # a runner-up with this share of the best promise is fetched too
+_PIECE = 512  # rows of the sample
 
 
 def _orthogonalised(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -64,7 +65,7 @@ class Forecast:
         self._estimated: dict[int, np.ndarray] = {}
         self._known: dict[int, np.ndarray] = {}
         if at_once:
-            starts = range(0, len(self._sample), 512)
+            starts = range(0, len(self._sample), _PIECE)
             gram = reduce(iadd, spread(self._sample_gram, starts, self._sample.size))
             self._sampled.update(enumerate(gram))
         lengths = np.sqrt(np.einsum("ij,ij->j", self._sample, self._sample))
@@ -73,7 +74,7 @@ class Forecast:
         self._stretch = np.ones_like(lengths)  # from the sample's residual lengths to the true
 
     def _sample_gram(self, starts: Sequence[int]) -> np.ndarray:
-        part = self._sample[starts[0] : starts[-1] + 512]
+        part = self._sample[starts[0] : starts[-1] + _PIECE]
         return part.T @ part
 
     def _sampled_row(self, column: int) -> np.ndarray:

@@ -109,7 +109,7 @@ def _first_move(projections: np.ndarray, beta: float) -> Move:
     column = rules.best_of(abs(projections))
     q2 = (beta * projections.item(column)) ** 2
     if q2 < 1e-20:
-        return Move(rules.START, -1, -1, math.inf)
+        return rules.EMPTY_START
     return Move(rules.START, column, 0, beta**2 / (q2 - beta) if q2 > beta else 1000.0)
 
 
@@ -136,10 +136,11 @@ def _advance(
                 move = Move(rules.NOISE, -1, -1, math.inf) if stopping else move
             posterior = _factorise(data, prior, beta, store, unexplained, 0)
         evidence, mean = posterior.log_evidence, posterior.mean
-        steps.append((move.action, move.column, evidence, prior[0], prior[1], mean, 0.0, beta))
+        active, alpha = prior.active, prior.alpha
+        steps.append((move.action, move.column, evidence, active, alpha, mean, 0.0, beta))
         progress = rules.count(progress, move, evidence)
         if move.action == rules.STOP or number == data.max_iter:
-            move = Move(rules.STOP, -1, -1, math.inf)
+            move = rules.HALT
             break
         prior, move = _next_move(data, prior, progress, beta, posterior, store, unexplained)
         if move.action == rules.ADD:
@@ -166,7 +167,7 @@ def _next_move(
     unexplained: np.ndarray,
 ) -> tuple[Prior, Move]:
     if progress.idle_steps >= rules.PATIENCE:
-        return prior, Move(rules.STOP, -1, -1, math.inf)
+        return prior, rules.HALT
     variance = np.empty(len(prior.active))
     for slot in range(len(variance)):
         variance[slot] = posterior.inverse[slot, slot] / beta

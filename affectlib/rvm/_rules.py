@@ -50,6 +50,8 @@ class Progress(NamedTuple):
     idle_steps: int = 0
 
 
+HALT = Move(STOP, -1, -1, math.inf)
+EMPTY_START = Move(START, -1, -1, math.inf)  # no column is of any use
 NO_COLUMNS = Prior(np.empty(0, np.intp), np.empty(0), np.empty(0, np.intp), np.empty(0, np.intp))
 
 
@@ -96,9 +98,9 @@ def revise(prior: Prior, mean: np.ndarray, variance: np.ndarray) -> tuple[Move, 
         if tied and (best < 0 or prior.active[slot] < prior.active[best]):
             best = slot
     if best < 0 or not (deleting or gains[best] > NO_GAIN):
-        return Move(STOP, -1, -1, math.inf), NO_GAIN
+        return HALT, NO_GAIN
     if abs(math.log(revised[best] / prior.alpha[best])) < SETTLED:
-        return Move(STOP, -1, -1, math.inf), gains[best]
+        return HALT, gains[best]
     action = DELETE if deleting else REESTIMATE
     return Move(action, prior.active[best], best, revised[best]), gains[best]
 
