@@ -230,11 +230,12 @@ needed = report.Table("An imaginary classifier's F1 interval", None, None, digit
 for n in (35, 70, 140, 280, 560):
     results = [interview_study(n)[0] for _ in range(30)]
     needed[f"{n} interviews", "Median width"] = np.median([r.high - r.low for r in results])
+report.glue("width-280", needed["280 interviews", "Median width"], ".2f")
 needed
 
 # %% [markdown] tags=["solution"]
-# That is a width of 0.2, which takes nearly 300 interviews: eight times the challenge's dev set.
-# The width falls only with the square root of the count.
+# That is a width of 0.2. With 280 interviews, eight times the challenge's dev set, the width is
+# {glue:text}`width-280`. It falls only with the square root of the count.
 
 # %% [markdown]
 # **3. Build.** A common rule calls two systems different only if their intervals do not overlap.

@@ -37,6 +37,7 @@ from IPython.display import display
 from affectlib import report
 from affectlib.corpus import Source
 from affectlib.report import claims
+from affectlib.report.layout import typeset
 
 run = report.start(**options)
 
@@ -256,11 +257,8 @@ table
 
 # %% tags=["hide-input"]
 def with_interval(item):
-    value, low, high = (
-        "?" if x is None else f"{x:.3f}".replace("-", "−")
-        for x in (item.value, item.low, item.high)
-    )
-    return f"{value} [{low},\N{NO-BREAK SPACE}{high}]"
+    numbers = ("?" if x is None else f"{x:.3f}" for x in (item.value, item.low, item.high))
+    return typeset("{} [{}, {}]".format(*numbers))
 
 
 findings = [f for entry in ledger for f in (entry.finding, *entry.analogues.values())]
