@@ -207,7 +207,9 @@ pooling
 rng = np.random.default_rng(run.seed)
 fitted = 0.6 * rng.standard_normal(200_000)
 truth = fitted + 0.8 * rng.standard_normal(len(fitted))
-stretching = report.Table("Stretching a least-squares prediction.", None, None, digits=2)
+stretching = report.Table(
+    "Stretching a least-squares prediction of Gaussian toy data.", None, None, digits=2
+)
 for label, gain in {"As fitted": 1, "To the truth's spread": 1 / 0.6, "Further": 2.5}.items():
     stretching[label] = {
         "CCC": ccc(truth, gain * fitted),

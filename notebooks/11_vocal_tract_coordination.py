@@ -320,7 +320,9 @@ variants = {
     "Slower": three_channels(0, smoothness=5),
     "Coupled": three_channels(0.8),
 }
-answer = report.Table("The largest eigenvalue at spacing 1", None, None, digits=1)
+answer = report.Table(
+    "The largest eigenvalue of three toy channels, at spacing 1", None, None, digits=1
+)
 for row, channels in variants.items():
     answer[row, "Eigenvalue"] = vtc_eigenspectra(channels, spacings=[1])[0]
 answer

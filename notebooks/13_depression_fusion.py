@@ -262,7 +262,9 @@ with report.attempt():  # the claim about gender again, on test
 from affectlib.metrics import classification_scores
 
 labels = np.arange(47) < 9
-answer = report.Table("Calling all 47 depressed", None, None, digits=2)
+answer = report.Table(
+    "Calling all 47 depressed, from the published class counts", None, None, digits=2
+)
 everybody = classification_scores(labels, np.ones(47), [str(n) for n in range(47)])
 answer["Everybody"] = {"F1": everybody["f1", True].value, "Mean F1": mean_f1(everybody).value}
 answer

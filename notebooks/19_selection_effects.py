@@ -266,7 +266,7 @@ for name, table in [("choosing", choosing), ("scaling", scaling), ("stacking", s
 # Would one guess score more or less than before? And the best of 30?
 
 # %% tags=["solution"]
-larger = report.Table("Median F1 of guessing", None, None, digits=2, corner="Interviews")
+larger = report.Table("Median F1 of simulated guesses", None, None, digits=2, corner="Interviews")
 for total in (35, 350):
     design = {"positives": total // 5, "total": total}
     larger[total] = {"One guess": best_of(1, **design), "Best of 30": best_of(30, **design)}
