@@ -112,9 +112,8 @@ class Basis:
         def add_up(chunks: Sequence[tuple[slice, FrameDesign]]) -> np.ndarray:
             return reduce(iadd, (term(rows, self.build(chunk)) for rows, chunk in chunks))
 
-        return reduce(
-            iadd, spread(add_up, self._chunks(self.design, 1024), prod(self.design.shape))
-        )
+        chunks = self._chunks(self.design, 1024)
+        return reduce(iadd, spread(add_up, chunks, prod(self.design.shape), fewest=1))
 
     def _chunks(self, design: FrameDesign, fewest_rows: int) -> list[tuple[slice, FrameDesign]]:
         return list(design.chunks(max(fewest_rows, PIECE_SIZE // design.shape[1])))
