@@ -515,29 +515,29 @@ table
 
 # %% [markdown]
 # **2. Change.** The back end learns from predictions of speakers that the front ends have seen.
-# To `two_rvms` add a front end that can memorise them, a `DecisionTreeRegressor` on ECG. What
-# weight does decision-level fusion give it? Then set `stacking_cv=3`, so that the back end
-# learns from held-out predictions.
+# To `two_rvms` add a front end that can memorise them, a `KNeighborsRegressor` with one
+# neighbour, on ECG. What weight does decision-level fusion give it? Then set `stacking_cv=3`, so
+# that the back end learns from held-out predictions.
 
 # %% tags=["solution"]
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.neighbors import KNeighborsRegressor
 
-tree = DecisionTreeRegressor(max_features=1, random_state=0)
-with_tree = two_rvms + FirstStage.per_modality(tree, ["ecg"], stride=0.12, **arousal)
+memoriser = KNeighborsRegressor(n_neighbors=1)
+with_memoriser = two_rvms + FirstStage.per_modality(memoriser, ["ecg"], stride=0.12, **arousal)
 
 table = report.Table("Decision-level fusion with a memoriser", small.source, digits=2)
 for label, folds in {"In-sample": None, "Held-out": 3}.items():
-    system = DecisionFusion(with_tree, rvm, dimensions=["arousal"], stacking_cv=folds)
+    system = DecisionFusion(with_memoriser, rvm, dimensions=["arousal"], stacking_cv=folds)
     system.fit(small_train)
     weights = system.models_["arousal"].coef_
-    table[label] = dict(zip(["Audio weight", "Video weight", "Tree weight"], weights, strict=True))
+    table[label] = dict(zip(["Audio weight", "Video weight", "ECG weight"], weights, strict=True))
     table[label, "CCC on dev"] = score(system.predict(small_dev), small)["arousal"]
 table
 
 # %% [markdown] tags=["solution"]
-# In-sample, the tree seems almost perfect, so the back end trusts it and drops the useful front
-# ends. Held-out predictions show it for what it is. The paper's linear front ends memorise far
-# less, but the pull is the same: in-sample stacking favours whichever front end overfits most.
+# In-sample, the memoriser seems almost perfect, so the back end trusts it and drops the useful
+# front ends. Held-out predictions show it for what it is. The paper's linear front ends memorise
+# far less, but the pull is the same: in-sample stacking favours whichever front end overfits most.
 
 # %% [markdown]
 # **3. Build.** Make the OA matrix yourself for `two_rvms`, with NumPy's
