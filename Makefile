@@ -1,6 +1,8 @@
-PYTHON ?= python3
+PYTHON ?= $(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
+# uv finds that Python, or downloads it.
+UV := .uv/bin/uv
 
 .PHONY: book lab test lint notebooks benchmarks test-install pins
 
@@ -23,22 +25,33 @@ lint: $(VENV)/.installed-dev
 notebooks: $(VENV)/.installed-audio
 	$(BIN)/python -m affectlib.build.refresh $(ARGS)
 
-benchmarks: $(VENV)/.installed-dev
-	$(BIN)/python -m tests.benchmarks $(ARGS)
+# The peer librosa needs an older NumPy than our pin, so it gets an environment of its own.
+benchmarks: | $(UV)
+	$(UV) venv -q --clear --python $(PYTHON) .venv-benchmarks
+	grep -v '^numpy=' requirements.txt \
+	| $(UV) pip install -q --compile-bytecode --python .venv-benchmarks -c - -e ".[audio,test]" librosa
+	.venv-benchmarks/bin/python -m tests.benchmarks $(ARGS)
 
 # The whole book as a user gets it: from the last commit, in a new environment, far from here.
-test-install:
-	cd "$$(mktemp -d)" && $(PYTHON) -m venv env \
+test-install: | $(UV)
+	cd "$$(mktemp -d)" && "$(CURDIR)/$(UV)" venv -q --seed --python $(PYTHON) env \
 	&& env/bin/pip install -q "affectlib[audio] @ git+file://localhost$(CURDIR)" \
 	&& env/bin/affectlib build
 
-pins: $(VENV)/.installed-dev
-	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 \
+pins: | $(UV)
+	$(UV) pip compile -q pyproject.toml --all-extras --universal --python-version $(PYTHON) \
 		--no-annotate --custom-compile-command "make pins" -o requirements.txt $(ARGS)
 
+# Outside this folder, pyenv's python3 does not insist on the version that we may still lack.
+$(UV):
+	cd / && python3 -m venv "$(CURDIR)/.uv"
+	.uv/bin/python -m pip install -q uv
+
+$(VENV)/.created: .python-version | $(UV)
+	$(UV) venv -q --clear --seed --python $(PYTHON) $(VENV)
+	@touch $@
+
 .PRECIOUS: $(VENV)/.installed-%
-$(VENV)/.installed-%: pyproject.toml requirements.txt
-	@$(PYTHON) -c "import sys; sys.exit('affectlib needs Python 3.11 or later: try make PYTHON=python3.11' if sys.version_info < (3, 11) else 0)"
-	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install -q -c requirements.txt -e ".[$*]"
+$(VENV)/.installed-%: pyproject.toml requirements.txt $(VENV)/.created | $(UV)
+	$(UV) pip install -q --compile-bytecode --python $(VENV) -c requirements.txt -e ".[$*]"
 	@touch $@

@@ -2,7 +2,7 @@ title: affectlib
 author: The affectlib developers
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [_build, .venv, "notebooks/*.py", ".*"]
+exclude_patterns: [_build, "notebooks/*.py", ".*"]
 
 # `affectlib build` executes the notebooks with papermill before they are rendered.
 execute:

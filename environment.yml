@@ -3,7 +3,7 @@
 name: affectlib
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.11
+  - python=3.14
   - cachetools=7.2.1
   - filelock=4.2.0
   - ipykernel=7.4.0
@@ -14,19 +14,19 @@ dependencies:
   - lazy-loader=0.6
   - matplotlib-base=3.11.2
   - nbval=0.11.0
-  - numba=0.68.0
+  - numba=0.65.1
   - numpy=2.4.6
   - pandas=3.0.6
   - papermill=2.7.0
   - platformdirs=4.13.0
   - pooch=1.9.0
-  - pyarrow=25.0.0  # openSMILE needs Parquet, which pyarrow-core lacks
+  - pyarrow=24.0.0  # openSMILE needs Parquet, which pyarrow-core lacks
   - pysoundfile=0.14.0
   - pytest=9.1.1
   - pytest-xdist=3.8.0
-  - python-xxhash=3.7.0
-  - scikit-learn=1.9.1
-  - scipy=1.17.1
+  - python-xxhash=3.6.0
+  - scikit-learn=1.9.0
+  - scipy=1.18.1
   - pip
   - pip:
       - opensmile==2.6.0

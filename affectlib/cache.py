@@ -1,7 +1,5 @@
 """A disk cache of arrays, keyed by the content of the inputs and the code that reads them."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import inspect
@@ -12,7 +10,6 @@ import sys
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
-from typing import ParamSpec
 
 import joblib
 import numpy as np
@@ -20,8 +17,7 @@ import platformdirs
 import xxhash
 from filelock import FileLock
 
-Arrays = dict[str, np.ndarray]
-P = ParamSpec("P")
+type Arrays = dict[str, np.ndarray]
 
 _MAP_FROM_BYTES = 1 << 22  # smaller arrays are read whole: each map holds a file open
 
@@ -35,7 +31,7 @@ def cache_dir() -> Path:
     return folder
 
 
-def cached(*packages: str) -> Callable[[Callable[P, Arrays]], Callable[P, Arrays]]:
+def cached[**P](*packages: str) -> Callable[[Callable[P, Arrays]], Callable[P, Arrays]]:
     """Cache a function that returns named arrays. Large arrays come back memory-mapped.
 
     An entry's key covers the arguments (a ``Path`` counts by its content, and an object with a
@@ -140,6 +136,6 @@ def _load(entry: Path) -> Arrays | None:
                 return None
             large = path.stat().st_size >= _MAP_FROM_BYTES
             arrays[name] = np.load(path, mmap_mode="r" if large else None)
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return None
     return arrays

@@ -1,7 +1,5 @@
 """Say what a corpus folder is, what is wrong with it, and which tables it can feed."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from affectlib.corpus import PARTITIONS, Corpus, Recording

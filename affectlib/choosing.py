@@ -1,7 +1,5 @@
 """Try candidate systems, on inner folds or on dev, and pick the best."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any

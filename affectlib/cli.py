@@ -1,7 +1,5 @@
 """The ``affectlib`` command. Each subcommand imports what it needs, so that help is instant."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import sys

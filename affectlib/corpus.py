@@ -1,7 +1,5 @@
 """The data model: recordings on their ratings' clock, and where they came from."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -15,7 +13,7 @@ PARTITIONS = ("train", "dev", "test")
 GENDERS = ("female", "male")
 
 #: Called to load a waveform; returns the mono signal and its rate in Hz. Must be picklable.
-AudioLoader = Callable[[], tuple[np.ndarray, int]]
+type AudioLoader = Callable[[], tuple[np.ndarray, int]]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The one way to evaluate a system: fit on some speakers, predict the others."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -20,7 +18,7 @@ from affectlib.metrics import ccc_score
 PROTOCOLS = ("held-out", "paper")
 
 #: Dimension, then recording id, then one value for each frame.
-Predictions = dict[str, dict[str, np.ndarray]]
+type Predictions = dict[str, dict[str, np.ndarray]]
 
 
 def cross_predict(system: Any, corpus: Any, cv: Any = None) -> Predictions:

@@ -1,7 +1,5 @@
 """Scores with bootstrap intervals over speakers, segments or interviews, never over frames."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache

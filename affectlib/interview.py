@@ -1,7 +1,5 @@
 """The data model for depression: interviews whose audio, words and face load on demand."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace

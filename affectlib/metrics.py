@@ -1,7 +1,5 @@
 """The challenges' measures: concordance for traces, F1 for decisions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,7 +9,7 @@ from numpy.typing import ArrayLike
 from affectlib.intervals import Score, bootstrap
 
 #: One trace, or a list with one trace for each recording.
-Traces = ArrayLike | Sequence[np.ndarray]
+type Traces = ArrayLike | Sequence[np.ndarray]
 
 
 def ccc(y_true: Traces, y_pred: Traces, *, per_recording: bool = False) -> float:

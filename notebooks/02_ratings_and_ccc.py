@@ -96,7 +96,7 @@ with report.attempt("pair", "rest"):
         alone = [[panel[:, k] for panel in panels] for k in people]
         others = [[gold_standard(np.delete(panel, k, 1)) for panel in panels] for k in people]
         agreement[rows[0], dimension] = np.mean([ccc(a, b) for a, b in combinations(alone, 2)])
-        agreement[rows[1], dimension] = np.mean(list(map(ccc, others, alone)))
+        agreement[rows[1], dimension] = np.mean(list(map(ccc, others, alone, strict=True)))
         agreement[rows[2], dimension] = ccc(
             [recording.ratings[dimension] for recording in dev], list(map(gold_standard, panels))
         )

@@ -1,7 +1,5 @@
 """One build, from the user's options to the finished output folder."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import time

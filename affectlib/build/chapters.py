@@ -1,7 +1,5 @@
 """The book's chapters: a py:percent source, and its twin with stored outputs."""
 
-from __future__ import annotations
-
 import copy
 import re
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """Execute chapters with papermill, side by side, in this interpreter's kernel."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import tempfile

@@ -1,7 +1,5 @@
 """The output folder, in which a build replaces its own files and nobody else's."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import shutil

@@ -1,7 +1,5 @@
 """Turn an inventory's files into recordings, collecting every fault on the way."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager

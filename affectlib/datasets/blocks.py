@@ -1,7 +1,5 @@
 """Cut long recordings into blocks, for corpora with too few speakers to hold one out."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The ratings' clock, and the rules for joining other files to it by time."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Sequence

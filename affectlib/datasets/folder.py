@@ -1,7 +1,5 @@
 """Find the files of a plain folder: anyone's own emotion corpus."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Which files a corpus folder holds, and what each is for, before any is parsed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Small tables that describe recordings, and the table of speakers' genders."""
 
-from __future__ import annotations
-
 import csv
 import io
 import unicodedata

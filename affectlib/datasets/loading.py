@@ -1,7 +1,5 @@
 """Load an emotion corpus from a folder, whichever layout it has."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import replace
@@ -15,7 +13,7 @@ from affectlib.datasets.listings import name_key, read_genders
 from affectlib.datasets.recola import recola_inventory
 from affectlib.errors import DataError
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 def load_corpus(path: PathLike, genders: PathLike | None = None) -> Corpus:

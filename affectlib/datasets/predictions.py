@@ -1,7 +1,5 @@
 """Write predictions as the challenges ask for them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping

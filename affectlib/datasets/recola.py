@@ -1,7 +1,5 @@
 """Find the files of a RECOLA copy: AV+EC 2015, AVEC 2016 or the plain download."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

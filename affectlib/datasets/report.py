@@ -1,7 +1,5 @@
 """What ``affectlib check`` found in a folder."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Source-filter synthesis: speech-like sound with known pitch, formants and breathiness."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft, ndimage

@@ -1,7 +1,5 @@
 """Reduce interviews to rows of features, one interview at a time, through the cache."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 from collections.abc import Callable, Collection, Sequence

@@ -1,7 +1,5 @@
 """Systems that fit on interviews and decide, for each, whether to call it depressed."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -24,7 +22,7 @@ from affectlib.interview import Interviews
 from affectlib.metrics import classification_scores
 
 #: ``"depressed"`` (the decision) or ``"score"`` (what was thresholded), then the interview's id.
-Decisions = dict[str, dict[str, Any]]
+type Decisions = dict[str, dict[str, Any]]
 
 
 def score(decisions: Decisions, corpus: Interviews) -> dict[tuple[str, bool], Score]:

@@ -1,7 +1,5 @@
 """One decision for each sequence of rows, from a model that sees a row at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Self
 
@@ -17,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from affectlib.errors import MissingInputError
 
 #: One array of shape (n_rows, n_columns) for each interview or utterance. It may have no rows.
-Sequences = Sequence[np.ndarray]
+type Sequences = Sequence[np.ndarray]
 
 _TOLERANCE = 1e-8  # tight enough that decisions do not depend on the BLAS
 

@@ -1,7 +1,5 @@
 """Cut frames or samples into windows, and describe each window by its VTC eigenspectra."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Centre and scale predictions, since CCC punishes a wrong mean or spread."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """Feature-level fusion: one regressor on the joined modalities, with delay compensation."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from copy import copy
 from typing import Any, Self

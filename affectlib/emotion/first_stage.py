@@ -1,7 +1,5 @@
 """The systems whose outputs a second stage fuses, computed once however many stages use them."""
 
-from __future__ import annotations
-
 import weakref
 from collections.abc import Callable, Iterable
 from typing import Any

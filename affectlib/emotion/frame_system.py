@@ -1,7 +1,5 @@
 """What every fusion scheme shares: one regressor for each dimension, on a design of frames."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Any, NamedTuple, Self

@@ -1,7 +1,5 @@
 """Gender-dependent training (Huang et al., 2016, section 6.2.4), and its control."""
 
-from __future__ import annotations
-
 from itertools import zip_longest
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """Changes to a corpus's features that use no ratings, so they are safe before any split."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain

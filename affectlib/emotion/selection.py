@@ -11,7 +11,7 @@ from affectlib.corpus import Corpus
 from affectlib.emotion.delay import to_frames
 
 #: Maps one recording's ratings and frame rate to a mask of the frames to train on.
-Selector = Callable[[np.ndarray, float], np.ndarray]
+type Selector = Callable[[np.ndarray, float], np.ndarray]
 
 
 def change_partitions(trace: np.ndarray, min_still: int = 1) -> np.ndarray:
@@ -89,7 +89,7 @@ class LargeChanges:
     @classmethod
     def from_frames(
         cls, window: int, threshold: float, reach: int, rate: float = 25.0
-    ) -> "LargeChanges":
+    ) -> LargeChanges:
         """Convert the paper's [W, T, R], which counts frames at ``rate`` a second."""
         return cls(window / rate, threshold * rate, reach / rate)
 

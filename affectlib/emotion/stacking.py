@@ -1,7 +1,5 @@
 """The two-stage fusion schemes (Huang et al., 2015, sections 3.6 to 3.8)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -12,7 +10,7 @@ from affectlib.emotion.frame_system import FrameSystem, Input, for_dimension
 from affectlib.evaluation import Predictions, merge, split
 
 #: Each first-stage system's name and outputs.
-Outputs = list[tuple[str, Predictions]]
+type Outputs = list[tuple[str, Predictions]]
 
 
 class _Stacked(FrameSystem):

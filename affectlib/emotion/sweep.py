@@ -1,7 +1,5 @@
 """Find the raters' delay: by trying each one in a system, or directly from two traces."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any

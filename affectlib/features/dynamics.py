@@ -1,7 +1,5 @@
 """How frame-level features move: deltas, shifted deltas and sliding statistics."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,7 +1,5 @@
 """Put features extracted from a corpus's audio on its ratings' clock, through the cache."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The ComParE 2013 and eGeMAPS feature sets, computed by openSMILE at 16 kHz."""
 
-from __future__ import annotations
-
 import functools
 from typing import Any
 

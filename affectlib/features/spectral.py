@@ -1,7 +1,5 @@
 """MFCC, band energies and spectral centroids, all from one short-time spectrum."""
 
-from __future__ import annotations
-
 import functools
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Thirteen voice-source features: an approximation of VoiceSauce, on Praat's trackers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Vocal tract coordination: eigenvalues of the correlations between delayed channels."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

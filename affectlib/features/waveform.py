@@ -1,7 +1,5 @@
 """Read, check, resample and frame waveforms."""
 
-from __future__ import annotations
-
 import importlib.util
 import io
 import os

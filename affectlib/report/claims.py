@@ -1,7 +1,5 @@
 """The ledger: each claim of the papers, what their tables say of it, and a computed verdict."""
 
-from __future__ import annotations
-
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Block diagrams that run from left to right."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Show figures and sliders with a caption and alt text, and export them as PDF."""
 
-from __future__ import annotations
-
 import base64
 import io
 import re

@@ -1,7 +1,5 @@
 """Set a table's record as HTML, plain text or LaTeX."""
 
-from __future__ import annotations
-
 import re
 from html import escape
 from typing import Any, NamedTuple
@@ -9,7 +7,7 @@ from typing import Any, NamedTuple
 from affectlib.report.papers import CLASSES
 
 #: A table or figure as it is stored in a notebook.
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 #: Classes that keep MathJax from reading users' text as mathematics.
 NO_MATH = "tex2jax_ignore mathjax_ignore"
@@ -109,7 +107,7 @@ def as_text(table: Record) -> str:
         for line in head + body
     ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    aligned = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    aligned = ("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines)
     return "\n".join([full_caption(table), *aligned])
 
 

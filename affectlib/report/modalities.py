@@ -1,7 +1,5 @@
 """Which of a paper's feature sets a chapter can use on the copy at hand."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Small outputs of a cell: glued text, notes, evidence, and the records that builds read."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

@@ -1,7 +1,5 @@
 """The papers' tables, with the published figures beside ours."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from numbers import Real

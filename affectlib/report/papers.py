@@ -1,7 +1,5 @@
 """The published tables, and how a corpus relates to the one that a paper used."""
 
-from __future__ import annotations
-
 import csv
 from functools import cache
 

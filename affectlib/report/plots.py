@@ -1,7 +1,5 @@
 """The book's two commonest plots. Each returns its Figure, for :func:`report.figure`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from itertools import cycle
 from typing import cast

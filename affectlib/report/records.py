@@ -4,8 +4,6 @@ Each function takes the paths of executed ``.ipynb`` files. Cells tagged ``solut
 passed over, so a book without its solutions has the same results.
 """
 
-from __future__ import annotations
-
 import csv
 import json
 from collections import Counter

@@ -1,7 +1,5 @@
 """The start of every chapter: its options, its data, the figure style and parallel work."""
 
-from __future__ import annotations
-
 import os
 import warnings
 from collections.abc import Sequence

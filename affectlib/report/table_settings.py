@@ -1,7 +1,5 @@
 """The values behind each table, each marked as stated by a paper or chosen by us."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """Tables of results that name their data and protocol, and say what a missing cell needs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager

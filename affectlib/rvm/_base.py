@@ -1,7 +1,5 @@
 """What the estimators have in common: input checks, kernels, and rewinding a fit."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral, Real

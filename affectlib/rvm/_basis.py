@@ -1,7 +1,5 @@
 """A design's columns as the solver sees them: of unit length, and centred if asked."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from math import prod

@@ -1,7 +1,5 @@
 """Classification: the Bernoulli likelihood, under Laplace's approximation."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Invert a posterior precision with SciPy's LAPACK, from Python or from compiled code."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

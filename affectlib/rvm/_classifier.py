@@ -1,7 +1,5 @@
 """The relevance vector classifier."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Self
 

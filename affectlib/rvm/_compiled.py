@@ -1,16 +1,12 @@
 """Compile the loops that a fit runs at every step, where NumPy's overhead outweighs the work."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import xxhash
 from numba.extending import register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
@@ -23,7 +19,7 @@ _SOURCES = xxhash.xxh32_hexdigest(
 )
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk for later processes."""
     function.__qualname__ += f"_{_SOURCES}"  # which names the files on disk
     try:
@@ -32,6 +28,6 @@ def compiled(function: Function) -> Function:
         return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a function that only compiled code calls, which is quicker to compile."""
     return register_jitable(**_OPTIONS)(function)

@@ -1,7 +1,5 @@
 """A design matrix of stacked, delayed and windowed recordings that is never built."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property

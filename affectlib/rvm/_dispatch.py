@@ -1,7 +1,5 @@
 """The one place that chooses between a design's view and the plain array."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

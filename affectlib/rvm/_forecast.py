@@ -3,8 +3,6 @@
 A wrong guess costs time, and never changes the fit. Single precision is enough.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import iadd

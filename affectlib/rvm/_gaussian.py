@@ -1,7 +1,5 @@
 """Regression: the Gaussian likelihood, worked from inner products alone."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

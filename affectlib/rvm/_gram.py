@@ -1,7 +1,5 @@
 """Rows of the Gram matrix for regression: fetched ahead of need, and shared between fits."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial

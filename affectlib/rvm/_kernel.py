@@ -1,7 +1,5 @@
 """The Gaussian kernel, whose exponentials are much of the cost of a small fit."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

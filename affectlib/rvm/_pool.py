@@ -1,7 +1,5 @@
 """The columns and products that several classifiers of one design share."""
 
-from __future__ import annotations
-
 import math
 import threading
 from functools import cached_property

@@ -4,8 +4,6 @@ BLAS copies the piece before it multiplies, which a few vectors do not repay. Th
 loops that read it once, four rows at a time.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from affectlib.rvm._compiled import compiled

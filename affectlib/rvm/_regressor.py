@@ -1,7 +1,5 @@
 """The relevance vector regressor."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Self
 

@@ -4,8 +4,6 @@ A step is `revise`, then `choose` unless that deletes, then `vet` if that adds, 
 likelihood updates its posterior, and `count` ends the step.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

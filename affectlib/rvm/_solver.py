@@ -4,8 +4,6 @@ A fit is a generator. It pauses whenever it needs a pass over the data, so that 
 many fits.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -31,7 +29,7 @@ class Step(NamedTuple):
     beta: float  # the noise's precision
 
 
-def solve_together(
+def solve_together[T](
     fits: Sequence[Paused[T]], answer: Callable[[dict[int, Any]], dict[int, Any]], effort: int = 0
 ) -> list[T]:
     """Run each fit to its end.

@@ -1,7 +1,5 @@
 """Staircase regression: classifiers at rising thresholds, and a regressor on their outputs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from numbers import Integral

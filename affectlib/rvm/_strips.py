@@ -1,7 +1,5 @@
 """Products with, and columns of, one block of a design across all its recordings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 from operator import iadd

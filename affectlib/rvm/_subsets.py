@@ -1,7 +1,5 @@
 """Statistics of most of a design's rows: those of all of them, less the few that are dropped."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

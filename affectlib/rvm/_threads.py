@@ -4,19 +4,14 @@ A fit makes thousands of small products. BLAS's threads wait for each other afte
 gains little on an idle machine and is many times slower on a busy one.
 """
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _WORKER = "affectlib-pass"  # names our threads, which start none of their own
 _MOST_GROUPS = 16
@@ -54,7 +49,7 @@ def borrowed_threads() -> Iterator[int]:
                 _Loan.limiter.restore_original_limits()
 
 
-def spread(
+def spread[Item, Result](
     work: Callable[[Sequence[Item]], Result],
     pieces: Sequence[Item],
     n_entries: int,

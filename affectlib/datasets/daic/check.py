@@ -1,7 +1,5 @@
 """Say in seconds what a copy of DAIC-WOZ holds, and which tables it can feed."""
 
-from __future__ import annotations
-
 import os
 
 from affectlib.corpus import PARTITIONS

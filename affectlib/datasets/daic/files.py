@@ -1,7 +1,5 @@
 """Find a copy's files by their base names: in zips, in folders or lying flat."""
 
-from __future__ import annotations
-
 import filecmp
 import io
 import os

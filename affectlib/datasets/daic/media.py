@@ -1,7 +1,5 @@
 """Read one interview's transcript, audio and face files."""
 
-from __future__ import annotations
-
 import io
 import math
 import re

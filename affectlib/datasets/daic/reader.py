@@ -1,7 +1,5 @@
 """Load a copy of DAIC-WOZ, leaving out and naming the interviews that cannot be used."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from dataclasses import dataclass, field, replace

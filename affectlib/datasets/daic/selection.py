@@ -1,7 +1,5 @@
 """Which phrases and video frames of an interview are used, whether read or simulated."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

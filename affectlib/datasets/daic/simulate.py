@@ -1,7 +1,5 @@
 """A simulated DAIC-WOZ: who takes part, and how they answer the PHQ-8."""
 
-from __future__ import annotations
-
 from math import ceil
 from typing import NamedTuple
 

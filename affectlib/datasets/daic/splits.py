@@ -1,7 +1,5 @@
 """Read the split files, and tell the 2016 labels from the 2017 ones."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """One simulated interview: its dialogue, voice and face, made on demand from a seed."""
 
-from __future__ import annotations
-
 import functools
 import zlib
 from dataclasses import dataclass

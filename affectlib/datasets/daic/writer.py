@@ -1,7 +1,5 @@
 """Write the simulated corpus in DAIC-WOZ's layout, with its known faults."""
 
-from __future__ import annotations
-
 import io
 import os
 import zipfile

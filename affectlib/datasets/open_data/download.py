@@ -1,7 +1,5 @@
 """Download the open data, or find it in a local mirror, and verify every file."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import os

@@ -1,7 +1,5 @@
 """Part of the Berlin Database of Emotional Speech (Burkhardt et al., 2005)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path

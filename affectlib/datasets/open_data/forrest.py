@@ -1,7 +1,5 @@
 """The studyforrest annotations of the film Forrest Gump (Labs et al., 2015)."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

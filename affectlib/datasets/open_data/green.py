@@ -1,7 +1,5 @@
 """Ten people tracing the intensity of a green screen (Booth and Mundnich)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from affectlib.corpus import Corpus, Recording, Source

@@ -1,7 +1,5 @@
 """The shapes of the simulated corpora."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from affectlib.corpus import PARTITIONS, Source

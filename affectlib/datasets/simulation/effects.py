@@ -1,7 +1,5 @@
 """What the emotion simulator plants."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Simulate emotion, the raters who follow it and the features that show it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import Any

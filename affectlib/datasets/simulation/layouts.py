@@ -1,7 +1,5 @@
 """Write simulated corpora to disk in the real layouts, quirks included."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Work out from a table's first lines where its data begin and how they are written."""
 
-from __future__ import annotations
-
 import csv
 import itertools
 import re

@@ -1,7 +1,5 @@
 """Read a CSV or ARFF file, as people save them, into numbers or text."""
 
-from __future__ import annotations
-
 import csv
 import io
 import os
@@ -150,7 +148,7 @@ def _numbers(
         # A row of bare delimiters is blank, but looks like a row of missing values.
         if not np.isnan(values[np.isnan(values[:, 0])]).all(axis=1).any():
             return values
-    except (pyarrow.ArrowException, ValueError, IndexError):
+    except pyarrow.ArrowException, ValueError, IndexError:
         pass
     # Row by row is slower, but copes with untidy files and can name the line at fault.
     rows = []

@@ -1,7 +1,5 @@
 """Tables of values over time: their time column, their gaps, and moving them to another clock."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path

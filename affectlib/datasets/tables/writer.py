@@ -1,7 +1,5 @@
 """Write tables of numbers quickly, as CSV or ARFF."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 
