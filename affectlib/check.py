@@ -4,10 +4,10 @@ import numpy as np
 
 from affectlib.corpus import PARTITIONS, Corpus, Recording
 from affectlib.datasets import daic
-from affectlib.datasets.assembly import Assembly
 from affectlib.datasets.listings import format_genders
 from affectlib.datasets.loading import PathLike, take_inventory
 from affectlib.datasets.manifest import manifest
+from affectlib.datasets.recordings import Assembly
 from affectlib.datasets.report import CheckReport
 from affectlib.emotion import change_partitions, large_changes
 from affectlib.errors import DataError, MissingInputError

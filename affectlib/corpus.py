@@ -66,6 +66,10 @@ class Recording:
         Features that differ by dimension. They take precedence over ``features``.
     start : float
         Time of the first frame, in seconds.
+    columns : mapping of modality to tuple of str, optional
+        The names of the features, where they are known.
+    stimulus : str, optional
+        What was watched or heard, where several people rated the same thing.
     """
 
     id: str
@@ -79,6 +83,8 @@ class Recording:
     audio: AudioLoader | None = None
     dimension_features: Mapping[str, Mapping[str, np.ndarray]] = field(default_factory=dict)
     start: float = 0.0
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    stimulus: str | None = None
     n_frames: int = field(init=False)
 
     def __post_init__(self) -> None:

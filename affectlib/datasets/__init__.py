@@ -1,6 +1,5 @@
 """Readers for licensed and users' own corpora, the open data, and the simulators."""
 
-from affectlib.datasets.blocks import time_blocks
 from affectlib.datasets.gold import gold_standard
 from affectlib.datasets.loading import load_corpus
 from affectlib.datasets.open_data import (
@@ -14,6 +13,7 @@ from affectlib.datasets.open_data import (
     load_green,
 )
 from affectlib.datasets.predictions import write_predictions
+from affectlib.datasets.segments import time_blocks
 from affectlib.datasets.simulation import (
     EmotionEffects,
     simulate_folder,

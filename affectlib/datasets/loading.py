@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from affectlib.corpus import Corpus
-from affectlib.datasets.assembly import Assembly
 from affectlib.datasets.folder import LISTING, folder_inventory
 from affectlib.datasets.inventory import MARKER, Inventory, list_files
 from affectlib.datasets.listings import name_key, read_genders
 from affectlib.datasets.recola import recola_inventory
+from affectlib.datasets.recordings import Assembly
 from affectlib.errors import DataError
 
 type PathLike = str | os.PathLike[str]
