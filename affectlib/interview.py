@@ -11,10 +11,29 @@ from affectlib.corpus import GENDERS, PARTITIONS, Source
 from affectlib.errors import DataError, MissingInputError
 
 FACE_SETS = ("facet_emotions", "facet_aus", "landmarks_2d", "landmarks_3d", "gaze", "pose")
-MAX_SCORE = 24
-#: The 2017 release calls an interview depressed from this PHQ-8 score upward.
-CUTOFF_2017 = 10
-LABELS_2017 = f"2017 labels (PHQ-8 of {CUTOFF_2017} or more)"
+
+
+class Scale(NamedTuple):
+    """A questionnaire's range of totals. A total of ``cutoff`` or more counts as depressed."""
+
+    name: str
+    low: float
+    high: float
+    cutoff: float
+
+    def from_phq8(self, points: float) -> float:
+        """Move a PHQ-8 threshold onto this scale, so that the ends and the cut-offs correspond.
+
+        >>> Scale("BDI-II", 0, 63, 14).from_phq8(5)
+        7.0
+        """
+        return float(np.interp(points, sorted(PHQ8[1:]), sorted(self[1:])))
+
+
+#: DAIC-WOZ's questionnaire, with the cut-off of its 2017 release.
+PHQ8 = Scale("PHQ-8", 0, 24, 10)
+MAX_SCORE, CUTOFF_2017 = 24, 10
+LABELS_2017 = f"2017 labels (PHQ-8 of {PHQ8.cutoff} or more)"
 
 
 class Turn(NamedTuple):
@@ -56,31 +75,28 @@ class Interview:
     partition : {"train", "dev", "test"}
     media : Media
     gender : {"female", "male"}, optional
-    score : int, optional
-        The PHQ-8 total, from 0 to 24.
+    score : float, optional
+        The questionnaire's total.
     depressed : bool, optional
         The binary label. The corpus's ``source`` says which version it is.
+    speaker : str, optional
+        Who was interviewed. Defaults to ``id``.
     """
 
     id: str
     partition: str
     media: Media = field(repr=False)
     gender: str | None = field(default=None, repr=False)
-    score: int | None = field(default=None, repr=False)
+    score: float | None = field(default=None, repr=False)
     depressed: bool | None = field(default=None, repr=False)
+    speaker: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "speaker", self.speaker or self.id)
         if self.partition not in PARTITIONS:
             raise DataError(f"interview {self.id}: the partition is not one of {PARTITIONS}")
         if self.gender not in (None, *GENDERS):
             raise DataError(f"interview {self.id}: the gender is not one of {GENDERS}")
-        if self.score is not None and not 0 <= self.score <= MAX_SCORE:
-            raise DataError(f"interview {self.id}: the PHQ-8 score is outside 0 to {MAX_SCORE}")
-
-    @property
-    def speaker(self) -> str:
-        """Each participant was interviewed once, so this is the id."""
-        return self.id
 
 
 class Interviews:
@@ -89,15 +105,33 @@ class Interviews:
     Parameters
     ----------
     interviews : iterable of Interview
+        Ids are unique, and no speaker is in two partitions.
     source : Source, optional
+    scale : Scale, optional
+        The questionnaire. Defaults to the PHQ-8.
     """
 
-    def __init__(self, interviews: Iterable[Interview], source: Source | None = None) -> None:
+    def __init__(
+        self, interviews: Iterable[Interview], source: Source | None = None, scale: Scale = PHQ8
+    ) -> None:
         self._by_id: dict[str, Interview] = {}
         self.source = source or Source()
+        self.scale = scale
+        first_seen: dict[str, Interview] = {}
         for interview in interviews:
             if interview.id in self._by_id:
                 raise DataError(f"interview {interview.id} is listed twice")
+            if interview.score is not None and not scale.low <= interview.score <= scale.high:
+                raise DataError(
+                    f"interview {interview.id}: the {scale.name} score is outside "
+                    f"{scale.low:g} to {scale.high:g}"
+                )
+            first = first_seen.setdefault(interview.speaker, interview)
+            if first.partition != interview.partition:
+                raise DataError(
+                    f"speaker {interview.speaker} is in both {first.partition} ({first.id}) "
+                    f"and {interview.partition} ({interview.id}), which would leak into the scores"
+                )
             self._by_id[interview.id] = interview
         if not self._by_id:
             raise DataError("a corpus needs at least one interview")
@@ -126,10 +160,10 @@ class Interviews:
         return np.array(self._known("depressed", "labels"), dtype=bool)
 
     def scores(self) -> np.ndarray:
-        """Return each interview's PHQ-8 score, shape (n_interviews,)."""
-        return np.array(self._known("score", "PHQ-8 scores"), dtype=float)
+        """Return each interview's score, shape (n_interviews,)."""
+        return np.array(self._known("score", f"{self.scale.name} scores"), dtype=float)
 
-    def _known(self, attribute: str, what: str) -> list[int]:
+    def _known(self, attribute: str, what: str) -> list[float]:
         for interview in self:
             if getattr(interview, attribute) is None:
                 raise MissingInputError(f"{interview.partition} {what}")
@@ -138,7 +172,7 @@ class Interviews:
     def where(self, keep: Callable[[Interview], bool], what: str = "interviews") -> Interviews:
         """Return the interviews that pass ``keep``; if none does, say that ``what`` is needed."""
         if kept := list(filter(keep, self)):
-            return Interviews(kept, self.source)
+            return Interviews(kept, self.source, self.scale)
         raise MissingInputError(what)
 
     def partition(self, *names: str) -> Interviews:
@@ -154,7 +188,7 @@ class Interviews:
             groups.setdefault(key(interview), []).append(interview)
         if None in groups:
             raise MissingInputError(what)
-        return {name: Interviews(group, self.source) for name, group in groups.items()}
+        return {name: Interviews(group, self.source, self.scale) for name, group in groups.items()}
 
     def by_gender(self) -> dict[str, Interviews]:
         """Return the ``"female"`` and the ``"male"`` participants' interviews."""
@@ -165,7 +199,9 @@ class Interviews:
 
     def with_2017_labels(self) -> Interviews:
         """Return the corpus relabelled by the 2017 rule, a PHQ-8 score of 10 or more."""
+        if self.scale != PHQ8:
+            raise MissingInputError("PHQ-8 scores")
         relabelled = (
-            replace(i, depressed=None if i.score is None else i.score >= CUTOFF_2017) for i in self
+            replace(i, depressed=None if i.score is None else i.score >= PHQ8.cutoff) for i in self
         )
         return Interviews(relabelled, replace(self.source, labels=LABELS_2017))
