@@ -1,28 +1,12 @@
 """What a chapter shows: tables beside the papers', figures, and numbers for its prose.
 
-A chapter, in outline::
+A table also works in a plain script::
 
-    run = report.start(**options)
-    corpus = run.emotion_corpus(2015)
-    settings = report.settings("emotion_2015")
-    corpus, modalities = report.usable_modalities(corpus, settings.modalities)
-
-    table = report.PaperTable(2015, 2, corpus.source, protocol="paper")
-    table["SVR"] = {"arousal": arousal_score, "valence": valence_score}
-    with table.attempt("RVM"):  # a MissingInputError here makes the row say "needs ..."
-        table["RVM"] = ...
-    table  # only a table that is shown reaches results.csv
-
-    with report.attempt("gain", "winner"):  # the glue keys that need a fallback
-        gain = table["RVM", "Arousal"] - table["SVR", "Arousal"]
-        report.glue("gain", gain, "+.2f", interval=True)
-        report.glue("winner", table.best("Arousal"))
-        report.evidence("rvm-beats-svr", "arousal", gain, corpus.source)
-
-    fig = report.plot_traces(recording.times, gold, {"RVM": prediction}, dimension="arousal")
-    report.figure(fig, "rvm-trace", caption="...", alt="...", source=corpus.source)
-
-``report.published(2015, 2)`` lists a table's rows and columns.
+    table = report.Table("CCC on dev", corpus.source)
+    table["Ridge"] = evaluate(ridge, corpus)
+    table["RVM"] = evaluate(rvm, corpus)
+    table["Gain"] = table["RVM"] - table["Ridge"]
+    print(table)  # or table.to_frame(), or table.to_latex()
 """
 
 import lazy_loader

@@ -1,24 +1,27 @@
 from . import claims, records
 from .diagrams import diagram
+from .exercises import check
 from .figures import figure, slider
-from .modalities import usable_modalities
-from .outputs import attempt, evidence, glue, note
+from .missing import Missing, optional
+from .outputs import attempt, evidence, glue, note, prose
 from .paper_tables import PaperTable
 from .papers import published
 from .plots import plot_scores, plot_traces
-from .runs import Run, start
-from .style import COLOURS, PALETTE
-from .table_settings import Settings, settings
+from .runs import Run, start, usable_modalities
+from .style import COLOURS, PALETTE, WIDTH
+from .table_settings import settings
 from .tables import Table, frame
 
 __all__ = [
     "COLOURS",
     "PALETTE",
+    "WIDTH",
+    "Missing",
     "PaperTable",
     "Run",
-    "Settings",
     "Table",
     "attempt",
+    "check",
     "claims",
     "diagram",
     "evidence",
@@ -26,8 +29,10 @@ __all__ = [
     "frame",
     "glue",
     "note",
+    "optional",
     "plot_scores",
     "plot_traces",
+    "prose",
     "published",
     "records",
     "settings",

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import textwrap
 from collections.abc import Callable, Iterable
 from html import escape
 from pathlib import Path
@@ -10,13 +11,17 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
-from PIL import Image
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+from PIL import Image, PngImagePlugin
 
 from affectlib.corpus import Source
 from affectlib.report import layout, outputs, papers, runs
+from affectlib.report.style import INK, literal
 
-_CSS_PIXELS_PER_INCH = 100
-_FIGURE_DPI, _SLIDER_DPI = 150, 110
+_CSS_PIXELS_PER_INCH = 120
+_FIGURE_DPI, _SLIDER_DPI = 200, 150
+_LINE_HEIGHT, _CHARACTERS_PER_INCH = 0.19, 11  # of the line that names the data
 _MAX_SLIDER_VALUES = 40
 _SLIDER_SCRIPT = Path(__file__).with_name("slider.js").read_text(encoding="utf-8")
 
@@ -27,7 +32,7 @@ def figure(
     *,
     caption: str,
     alt: str,
-    source: Source | None = None,
+    source: Source | str | None = None,
     paper: tuple[int, int] | None = None,
 ) -> None:
     """Show a figure and close it. In a build, also write ``<export>/<name>.pdf``.
@@ -35,21 +40,21 @@ def figure(
     Parameters
     ----------
     fig : Figure
-        At most 7 inches wide. The style lays it out: do not call ``tight_layout``.
+        ``report.WIDTH`` inches wide, so that it reads on a phone.
     name : str
         Letters, digits, hyphens and underscores; unique in the book.
     caption : str
         Plain text. The data is added to it.
     alt : str
         What the picture shows, for a reader who cannot see it.
-    source : Source, optional
-        Leave it out only if the figure rests on no recordings.
+    source : Source or str, optional
+        The data, which is named inside the image too. Give text where there is no corpus, such
+        as ``"a simulated toy"``. Leave it out only if the figure shows no data.
     paper : (int, int), optional
         The paper and the number of the figure that this one stands for, for the index.
     """
     record = _record(name, caption, source, paper)
-    _export(fig, name)
-    _show(record, _image(fig, alt, _FIGURE_DPI), "figure")
+    _show(record, _image(fig, source, alt, _FIGURE_DPI, export_as=name), "figure")
 
 
 def slider(
@@ -59,7 +64,7 @@ def slider(
     name: str,
     label: str,
     alt: str,
-    source: Source | None = None,
+    source: Source | str | None = None,
     caption: str = "",
     start: int = 0,
     paper: tuple[int, int] | None = None,
@@ -89,10 +94,8 @@ def slider(
     frames = []
     for position, value in enumerate(values):
         text = f"{value:zg}" if isinstance(value, float) else str(value)
-        fig = draw(value)
-        if position == start:
-            _export(fig, name)
-        image = _image(fig, f"{alt} {label}: {text}.", _SLIDER_DPI)
+        export_as = name if position == start else None
+        image = _image(draw(value), source, f"{alt} {label}: {text}.", _SLIDER_DPI, export_as)
         frames.append(
             f'<div data-position="{position}" data-value="{escape(text)}">{image}'
             f"<p>{escape(label)}: {escape(text)}</p></div>\n"
@@ -107,12 +110,13 @@ def slider(
 
 
 def _record(
-    name: str, caption: str, source: Source | None, paper: tuple[int, int] | None
+    name: str, caption: str, source: Source | str | None, paper: tuple[int, int] | None
 ) -> layout.Record:
     if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
         raise ValueError(f"a figure's name takes letters, digits, - and _, not {name!r}")
     title = caption.rstrip(".")
-    data = f" Data: {papers.describe(source)}." if source else ""
+    source = papers.describe(source) if isinstance(source, Source) else source
+    data = f" Data: {source}." if source else ""
     record = {"name": name, "anchor": f"figure-{name}", "label": "", "caption": f"{title}.{data}"}
     if paper is None:
         return record
@@ -130,23 +134,46 @@ def _show(record: layout.Record, body: str, kind: str) -> None:
     outputs.record("figure", **record)
 
 
-def _export(fig: Figure, name: str) -> None:
-    if folder := runs.export_folder():
-        fig.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+def _data_name(source: Source | str | None) -> str:
+    if not isinstance(source, Source):
+        return f"Data: {source}" if source else ""
+    if source.kind != "simulated":
+        return f"Data: {source.name}"
+    return "Simulated data" + f", not the real {source.name}" * (source.name in papers.CORPORA)
 
 
-def _image(fig: Figure, alt: str, dpi: int) -> str:
+def _write_above(fig: Figure, text: str) -> Bbox:
+    """Write a text above the figure. Return the area that holds both, in inches."""
+    width, height = fig.get_size_inches()
+    lines = textwrap.wrap(literal(text), round(width * _CHARACTERS_PER_INCH))
+    fig.text(0.01, 1.01, "\n".join(lines), va="bottom", color=INK, weight="bold", in_layout=False)
+    return Bbox.from_bounds(0, 0, width, 1.01 * height + _LINE_HEIGHT * len(lines))
+
+
+def _image(
+    fig: Figure, source: Source | str | None, alt: str, dpi: int, export_as: str | None
+) -> str:
     """Return an ``img`` element holding the figure as a palette PNG, and close the figure."""
     if not alt.strip():
         raise ValueError("a figure needs alt text")
+    area = _write_above(fig, data_name := _data_name(source))
+    if export_as and (folder := runs.export_folder()):
+        fig.savefig(folder / f"{export_as}.pdf", bbox_inches=area, metadata={"CreationDate": None})
     pixels, png = io.BytesIO(), io.BytesIO()
-    fig.savefig(pixels, format="tiff", dpi=dpi, facecolor="white")
+    fig.savefig(pixels, format="tiff", dpi=dpi, facecolor="white", bbox_inches=area)
     plt.close(fig)
+    points = min(
+        (t.get_fontproperties().get_size() for t in fig.findobj(Text) if t.get_text()), default=10
+    )
+    info = PngImagePlugin.PngInfo()
+    info.add_text("Source", data_name)
     # Maximum coverage keeps white white, and keeps the colours of thin lines.
-    Image.open(pixels).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(png, "png")
-    width, height = (round(side * _CSS_PIXELS_PER_INCH) for side in fig.get_size_inches())
+    image = Image.open(pixels).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
+    image.save(png, "png", pnginfo=info)
+    width, height = (round(side * _CSS_PIXELS_PER_INCH) for side in area.size)
     return (
         f'<img alt="{escape(alt)}" width="{width}" height="{height}" '
-        'style="max-width:100%;height:auto" tabindex="-1" '
+        f'data-lettering="{points / 72 * _CSS_PIXELS_PER_INCH:.1f}" '
+        'style="max-width:100%;height:auto" '
         f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
     )

@@ -12,7 +12,7 @@ type Record = dict[str, Any]
 #: Classes that keep MathJax from reading users' text as mathematics.
 NO_MATH = "tex2jax_ignore mathjax_ignore"
 
-_CLASS_SUFFIX = re.compile(rf"(.+) \(({'|'.join(CLASSES.values())})\)")
+_CLASS_SUFFIX = re.compile(rf"(.+) (\((?:{'|'.join(CLASSES.values())})\))")
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {
@@ -136,30 +136,24 @@ def as_latex(table: Record) -> str:
 
 def _arrange(table: Record) -> tuple[_Lines, _Lines]:
     """Return the lines of the head and the body. The two classes get a line each."""
-    lines: dict[tuple[str, ...], dict[str, Record]] = {}
+    lines: dict[_Box, dict[str, Record]] = {}
     for cell in table["cells"]:
         split = _CLASS_SUFFIX.fullmatch(cell["column"]) if "paper" in table else None
-        column, *subrow = split.groups() if split else (cell["column"],)
-        lines.setdefault((cell["row"], *subrow), {})[column] = cell
-    first_labels, first_cells = next(iter(lines.items()))
-    parts = table.get("parts", [])
+        column, class_name = split.groups() if split else (cell["column"], "")
+        lines.setdefault(_Box(cell["row"], class_name, "label"), {})[column] = cell
+    columns, parts = next(iter(lines.values())), table.get("parts", [])
+    span = len(parts) or 1
 
-    corner = [_Box(text, role="label") for text in (table["corner"], "Class")[: len(first_labels)]]
-    head = [list(corner)]
-    for column in first_cells:
+    head = [[_Box(table["corner"], role="label")]]
+    for column in columns:
         is_text = any(isinstance(cells[column].get("value"), str) for cells in lines.values())
-        head[0].append(_Box(column, role="text" if is_text else "number", span=len(parts) or 1))
+        head[0].append(_Box(column, role="text" if is_text else "number", span=span))
     if parts:
-        below = [_Box(text, small) for text, small in parts]
-        head.append([_Box("", role="label")] * len(corner) + below * len(first_cells))
-
-    body, previous = [], None
-    for (row, *subrow), cells in lines.items():
-        line = [_Box(text, role="label") for text in ("" if row == previous else row, *subrow)]
-        for cell in cells.values():
-            line += _boxes(cell, table)[: len(parts) or 1]
-        body.append(line)
-        previous = row
+        head.append([_Box("", role="label"), *[_Box(*part) for part in parts] * len(columns)])
+    body = [
+        [label, *(box for cell in cells.values() for box in _boxes(cell, table)[:span])]
+        for label, cells in lines.items()
+    ]
     return head, body
 
 
@@ -197,6 +191,6 @@ def _latex_line(line: list[_Box]) -> str:
     for box in line:
         text = box.text.translate(_LATEX)
         if box.small:
-            text = rf"\shortstack[r]{{{text}\\\scriptsize {box.small.translate(_LATEX)}}}"
+            text += rf" {{\scriptsize {box.small.translate(_LATEX)}}}"
         texts.append(rf"\multicolumn{{{box.span}}}{{c}}{{{text}}}" if box.span > 1 else text)
     return " & ".join(texts) + r" \\"

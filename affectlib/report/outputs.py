@@ -1,10 +1,11 @@
 """Small outputs of a cell: glued text, notes, evidence, and the records that builds read."""
 
+import itertools
 import json
 import math
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
 from numbers import Integral, Real
@@ -17,9 +18,15 @@ from affectlib.errors import MissingInputError
 from affectlib.intervals import Score
 from affectlib.report.claims import load_claims
 from affectlib.report.layout import NO_MATH, typeset
+from affectlib.report.missing import Missing
 from affectlib.report.records import DIGITS, GLUE_PREFIX, RECORD_TYPE
 
-_glued: list[str] = []
+#: The text that this run has glued, by name.
+glued: dict[str, str] = {}
+
+_record_numbers = itertools.count()
+_GLUE_ROLE = re.compile(r"\{glue:text\}`([^`]+)`")
+_MARKUP = re.compile(r"[\\`*_<>&$|~#\n]|\][(:]")
 
 
 def glue(name: str, value: object, spec: str = "", *, interval: bool = False) -> None:
@@ -31,22 +38,42 @@ def glue(name: str, value: object, spec: str = "", *, interval: bool = False) ->
     ----------
     name : str
         Unique within the chapter.
-    value : Score, number or str
+    value : Score, number, str or Missing
     spec : str
         A format such as ``".2f"``, ``"+.2f"`` or ``".0%"``. Scores and floats default to
         ``".2f"``. Give no format in the role itself.
     interval : bool
         Write a Score as ``0.69 [0.61, 0.75]``.
     """
-    if isinstance(value, Score | Real) and not isinstance(value, Integral):
+    if isinstance(value, Missing):
+        text = f"({value})"
+    elif isinstance(value, Score | Real) and not isinstance(value, Integral):
         spec = spec or ".2f"
-        text = _signless_zero(float(value), spec)
+        text = _printed(float(value), spec)
         if interval and isinstance(value, Score) and math.isfinite(value.low):
-            text += f" [{_signless_zero(value.low, spec)}, {_signless_zero(value.high, spec)}]"
+            text += f" [{_printed(value.low, spec)}, {_printed(value.high, spec)}]"
         text = typeset(text)
     else:
         text = format(value, spec)
+    glued[name] = text
     _store(name, {GLUE_PREFIX + "text/plain": repr(text), "text/plain": f"{name}: {text}"})
+
+
+def prose(markdown: str) -> None:
+    """Show Markdown in a notebook, with each ``glue:text`` role filled in from this run."""
+    display({"text/markdown": fill(markdown, glued)}, raw=True)
+
+
+def fill(markdown: str, texts: Mapping[str, str]) -> str:
+    """Replace each ``glue:text`` role by its text, which is never read as markup or maths."""
+
+    def literal(role: re.Match[str]) -> str:
+        text = texts.get(role[1], "(not computed yet)")
+        if not _MARKUP.search(text):
+            return text
+        return "<code>" + re.sub(r"[\W_]", lambda sign: f"&#{ord(sign[0])};", text) + "</code>"
+
+    return _GLUE_ROLE.sub(literal, markdown)
 
 
 def note(text: str) -> None:
@@ -64,13 +91,9 @@ def attempt(*glue_names: str) -> Iterator[None]:
     *glue_names : str
         Every name that the block glues. Those it did not reach are glued as "(needs ...)", so
         the prose still builds.
-
-    Notes
-    -----
-    Variables that the block did not reach stay undefined. Let a later block start from
-    something that raises again, such as ``table[row, column]``.
     """
-    first = len(_glued)
+    for name in glue_names:
+        glued.pop(name, None)
     open_before = _open_figures()
     try:
         yield
@@ -79,11 +102,11 @@ def attempt(*glue_names: str) -> Iterator[None]:
             sys.modules["matplotlib.pyplot"].close(number)
         note(f"Left out: this {missing}.")
         for name in glue_names:
-            if name not in _glued[first:]:
-                glue(name, f"({missing})")
+            if name not in glued:
+                glue(name, Missing(missing.what))
 
 
-def evidence(claim: str, case: str, difference: Score | float, source: Source) -> None:
+def evidence(claim: str, case: str, difference: Score | float | Missing, source: Source) -> None:
     """Hand one comparison to the ledger of claims. The cell shows nothing.
 
     Parameters
@@ -95,12 +118,13 @@ def evidence(claim: str, case: str, difference: Score | float, source: Source) -
         ledger prints it, and weighs all the cases of a claim on one corpus together.
     difference : Score or float
         A paired difference, such as ``better - worse``; positive supports the claim. A float
-        has no interval, so it settles nothing.
+        has no interval, so it settles nothing. A :class:`Missing` one is passed over.
     source : Source
     """
     if claim not in load_claims():
         raise ValueError(f"no claim is called {claim!r}; there are: {', '.join(load_claims())}")
-    record("evidence", claim=claim, case=case, source=origin(source), **rounded(difference))
+    if not isinstance(difference, Missing):
+        record("evidence", claim=claim, case=case, source=origin(source), **rounded(difference))
 
 
 def origin(source: Source) -> dict[str, str]:
@@ -126,19 +150,19 @@ def record(kind: str, **fields: Any) -> None:
     It travels as hidden glue, which nbval compares and MyST-NB and JupyterLab do not show.
     """
     content = json.dumps({"kind": kind, **fields}, separators=(",", ":"), allow_nan=False)
-    _store(f"affectlib-record-{len(_glued)}", {GLUE_PREFIX + RECORD_TYPE: content})
+    _store(f"affectlib-record-{next(_record_numbers)}", {GLUE_PREFIX + RECORD_TYPE: content})
 
 
 def _store(name: str, bundle: dict[str, str]) -> None:
     # The output of myst_nb.glue(display=False), without the cost of importing Sphinx.
-    _glued.append(name)
     scrapbook = {"name": name, "mime_prefix": GLUE_PREFIX}
     display(bundle, raw=True, metadata={"scrapbook": scrapbook})
 
 
-def _signless_zero(number: float, spec: str) -> str:
+def _printed(number: float, spec: str) -> str:
+    """Format a number. One that rounds to zero has no sign."""
     text = format(number, spec)
-    return format(0.0, spec) if math.isfinite(number) and not re.search("[1-9]", text) else text
+    return text.lstrip("+-") if math.isfinite(number) and not re.search("[1-9]", text) else text
 
 
 def _open_figures() -> set[int]:

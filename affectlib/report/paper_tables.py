@@ -17,6 +17,7 @@ class PaperTable(Table):
 
     Under the ``paper`` protocol the published figures stand beside ours and the challenge
     baselines are quoted. A difference is shown only on a licensed copy of the paper's corpus.
+    Nothing published is set against a user's own corpus.
 
     Parameters
     ----------
@@ -50,7 +51,8 @@ class PaperTable(Table):
         super().__init__(caption, source, protocol, columns=columns)
         self.source: Source = source
         rows = dict.fromkeys(row for row, _ in self._printed)
-        self.rows = [row for row in rows if protocol == "paper" or not papers.is_baseline(row)]
+        self._quotes = protocol == "paper" and source.kind != "own"
+        self.rows = [row for row in rows if self._quotes or not papers.is_baseline(row)]
         self._original = papers.paper_source(paper, table)
         self._comparable = protocol == "paper" and papers.is_copy_of(source, self._original)
 
@@ -63,11 +65,9 @@ class PaperTable(Table):
     def _same(self, column: str, name: str) -> bool:
         return words(column) == words(name)
 
-    def _measures(self, scores: Mapping[tuple[str, bool], Score]) -> list[tuple[str, Score]]:
-        return [
-            (f"{name} ({papers.CLASSES[positive]})", score)
-            for (name, positive), score in scores.items()
-        ]
+    def _measures(self, scores: Mapping[Any, Score]) -> list[tuple[str, Score]]:
+        by_class = {key: score for key, score in scores.items() if isinstance(key, tuple)}
+        return [(f"{name} ({papers.CLASSES[side]})", s) for (name, side), s in by_class.items()]
 
     def _checked(self, value: Any) -> Any:
         if not isinstance(value, Score | Real) or not math.isfinite(float(value)):
@@ -79,7 +79,7 @@ class PaperTable(Table):
         if papers.is_baseline(row):
             return {"row": row, "column": column, "status": "quoted", "published": printed}
         cell = super()._cell(row, column)
-        if self.protocol == "paper":
+        if self._quotes:
             cell["published"] = printed
         if self._comparable and "value" in cell:
             cell["difference"] = round(float(cell["shown"][0]) - float(printed), DIGITS) + 0.0
@@ -100,6 +100,8 @@ class PaperTable(Table):
         }
         if self.protocol != "paper":
             return record | {"anchor": f"{record['anchor']}-held-out"}
+        if not self._quotes:
+            return record
         if all(map(papers.is_baseline, self.rows)):
             caption = f"{self.caption.rstrip('.')}, as published for {original.name}."
             cells = [cell | {"shown": [cell["published"]]} for cell in record["cells"]]

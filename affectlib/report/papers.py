@@ -30,6 +30,7 @@ TITLES = {
     (2016, 11): "The depression submissions (test)",
     (2016, 12): "The emotion submissions (CCC on test)",
 }
+CORPORA = ("RECOLA", "DAIC-WOZ")
 CLASSES = {True: "depressed", False: "not depressed"}
 _DEPRESSION_TABLES = {(2016, table) for table in (1, 2, 3, 4, 5, 11)}
 
@@ -89,8 +90,10 @@ def describe(source: Source) -> str:
     """Name the data for a caption, with its release, labels and excluded recordings."""
     details = [f"{source.release} release"] if source.release else []
     details += {"open": ["open data"], "licensed": ["licensed copy"]}.get(source.kind, [])
+    if recipe := getattr(source, "recipe", None):
+        details.append(str(recipe))
     if source.labels:
         details.append(f"labels: {source.labels}")
     if count := len(source.excluded):
-        details.append(f"{count} unreadable recording{'s' * (count > 1)} left out")
+        details.append(f"{count} unusable recording{'s' * (count > 1)} left out")
     return corpus_name(source) + (f" ({', '.join(details)})" if details else "")

@@ -1,17 +1,19 @@
 """The book's two commonest plots. Each returns its Figure, for :func:`report.figure`."""
 
 from collections.abc import Mapping
-from itertools import cycle
+from itertools import cycle, islice
 from typing import cast
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from affectlib.intervals import Score
 from affectlib.report.layout import heading
-from affectlib.report.style import COLOURS, PALETTE, WIDTH
+from affectlib.report.style import COLOURS, PALETTE, WIDTH, literal
 
 
 def plot_traces(
@@ -37,13 +39,16 @@ def plot_traces(
         By default a new figure is made.
     """
     ax = ax or plt.subplots(figsize=(WIDTH, 2.6))[1]
-    ax.plot(times, gold, color=COLOURS["gold"], label="Gold standard")
+    sns.lineplot(
+        x=times, y=gold, estimator=None, color=COLOURS["gold"], label="Gold standard", ax=ax
+    )
     others = cycle(PALETTE[2:])
-    for position, (label, trace) in enumerate(predictions.items(), start=1):
+    for position, (name, trace) in enumerate(predictions.items(), start=1):
         last = position == len(predictions)
         colour = COLOURS.get(dimension, PALETTE[0]) if last else next(others)
-        ax.plot(times, trace, color=colour, linewidth=1.4 if last else 1.0, label=_literal(label))
-    ax.set(xlabel="Time (s)", ylabel=_literal(dimension.capitalize()))
+        style = {"color": colour, "linewidth": 1.4 if last else 1.0, "label": literal(name)}
+        sns.lineplot(x=times, y=np.asarray(trace), estimator=None, ax=ax, **style)
+    ax.set(xlabel="Time (s)", ylabel=literal(dimension.capitalize()))
     ax.margins(x=0)
     _legend_above(ax)
     return cast(Figure, ax.figure)
@@ -69,25 +74,38 @@ def plot_scores(
     ax : Axes, optional
         By default a new figure is made.
     """
-    groups = [group if isinstance(group, Mapping) else {"": group} for group in scores.values()]
-    series = list(dict.fromkeys(name for group in groups for name in group))
-    height = 1.0 + len(groups) * (0.2 + 0.1 * len(series))
-    ax = ax or plt.subplots(figsize=(WIDTH, height))[1]
+    points = pd.DataFrame(
+        {"system": literal(system), "series": literal(heading(name)), "x": x}
+        for system, group in scores.items()
+        for name, score in (group if isinstance(group, Mapping) else {"": group}).items()
+        for x in (
+            (score.value, score.low, score.high) if isinstance(score, Score) else [float(score)]
+        )
+    )
+    series = list(points.series.unique())
+    ax = ax or plt.subplots(figsize=(WIDTH, 1.0 + len(scores) * (0.2 + 0.1 * len(series))))[1]
     fixed = {name: COLOURS[name.lower()] for name in series if name.lower() in COLOURS}
     free = cycle(colour for colour in PALETTE if colour not in fixed.values())
-    for index, (name, marker) in enumerate(zip(series, cycle("osD^v"))):
-        colour = fixed.get(name) or next(free)
-        offset = 0.6 * (index - (len(series) - 1) / 2) / len(series)
-        points = {y + offset: group[name] for y, group in enumerate(groups) if name in group}
-        values = [float(score) for score in points.values()]
-        ax.plot(values, list(points), marker, color=colour, label=_literal(heading(name)))
-        for y, score in points.items():
-            if isinstance(score, Score):
-                ax.plot([score.low, score.high], [y, y], color=colour)
+    sns.pointplot(
+        points,
+        x="x",
+        y="system",
+        hue="series",
+        # A score is three points: its value, then the ends of its interval.
+        estimator=lambda x: x.iloc[0],
+        errorbar=lambda x: (x.iloc[1], x.iloc[2]),
+        palette={name: fixed.get(name) or next(free) for name in series},
+        markers=list(islice(cycle("osD^v"), len(series))),
+        dodge=0.6 * (1 - 1 / len(series)),
+        linestyle="none",
+        markersize=4,
+        err_kws={"linewidth": 1.6},
+        legend=any(series),
+        ax=ax,
+    )
     if reference is not None:
         ax.axvline(reference, color=COLOURS["muted"], linestyle="--", linewidth=1, zorder=1)
-    ax.set_yticks(range(len(groups)), map(_literal, scores))
-    ax.set(xlabel=label, ylim=(len(groups) - 0.5, -0.5))
+    ax.set(xlabel=label, ylabel="")
     ax.locator_params(axis="x", nbins=6)
     ax.grid(axis="x")
     if any(series):
@@ -96,9 +114,4 @@ def plot_scores(
 
 
 def _legend_above(ax: Axes) -> None:
-    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, borderaxespad=0)
-
-
-def _literal(text: str) -> str:
-    """Keep matplotlib from reading a user's name for something as mathematics."""
-    return str(text).replace("$", r"\$")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)

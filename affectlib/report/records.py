@@ -6,6 +6,7 @@ passed over, so a book without its solutions has the same results.
 
 import csv
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -25,6 +26,8 @@ RESULT_COLUMNS = (
     *("paper", "table", "row", "column"),
     *("protocol", "corpus", "release", "value", "low", "high", "status"),
 )
+_OF_THE_RUN = ("corpus", "release", "value", "low", "high")
+_HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
 _TABLE_COLUMNS = ("row", "column", "value", "low", "high", "status", "published", "difference")
 
 
@@ -40,19 +43,25 @@ class Anchor(NamedTuple):
 
 
 def read(notebooks: Iterable[Path], kind: str) -> Iterator[Record]:
-    """Yield each ``"table"``, ``"figure"`` or ``"evidence"`` record, with its ``chapter``."""
+    """Yield each ``"table"``, ``"figure"`` or ``"evidence"`` record.
+
+    It gains its ``chapter``, and as ``section`` the last heading above it.
+    """
     for path in notebooks:
         try:
             cells = json.loads(path.read_bytes())["cells"]
         except (ValueError, KeyError) as error:
             raise DataError(f"{path.name} is not a notebook: {error}") from error
+        section = ""
         for cell in cells:
+            if cell["cell_type"] == "markdown":
+                section = [section, *_HEADING.findall("".join(cell["source"]))][-1]
             if "solution" in cell["metadata"].get("tags", ()):
                 continue
             for output in cell.get("outputs", ()):
                 stored = "".join(output.get("data", {}).get(GLUE_PREFIX + RECORD_TYPE, ""))
                 if stored and (record := json.loads(stored))["kind"] == kind:
-                    yield record | {"chapter": path.stem}
+                    yield record | {"chapter": path.stem, "section": section}
 
 
 def results(notebooks: Iterable[Path]) -> list[Record]:
@@ -95,9 +104,13 @@ def anchors(notebooks: Iterable[Path]) -> list[Anchor]:
     return sorted(found.values())
 
 
-def write_results(notebooks: Iterable[Path], path: Path) -> None:
-    """Write ``results.csv``."""
-    _write_csv(path, RESULT_COLUMNS, results(notebooks))
+def write_results(notebooks: Iterable[Path], path: Path, not_run: Iterable[Path] = ()) -> None:
+    """Write ``results.csv``. The lines of the notebooks ``not_run`` come last, without values."""
+    lines = results(notebooks)
+    for notebook in not_run:
+        pending = dict.fromkeys(_OF_THE_RUN) | {"status": f"needs a run of {notebook.stem}"}
+        lines += [x if x["status"] == "quoted" else x | pending for x in results([notebook])]
+    write_csv(path, RESULT_COLUMNS, lines)
 
 
 def write_tables(notebooks: Iterable[Path], folder: Path) -> None:
@@ -109,11 +122,12 @@ def write_tables(notebooks: Iterable[Path], folder: Path) -> None:
         seen[name] += 1
         name += f"_{seen[name]}" if seen[name] > 1 else ""
         lines = [cell | {"caption": layout.full_caption(table)} for cell in table["cells"]]
-        _write_csv(folder / f"{name}.csv", (*_TABLE_COLUMNS, "caption"), lines)
+        write_csv(folder / f"{name}.csv", (*_TABLE_COLUMNS, "caption"), lines)
         (folder / f"{name}.tex").write_text(layout.as_latex(table), encoding="utf-8")
 
 
-def _write_csv(path: Path, columns: Sequence[str], lines: Iterable[Record]) -> None:
+def write_csv(path: Path, columns: Sequence[str], lines: Iterable[Record]) -> None:
+    """Write a table whose text no spreadsheet runs as a formula."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
@@ -121,7 +135,6 @@ def _write_csv(path: Path, columns: Sequence[str], lines: Iterable[Record]) -> N
 
 
 def _inert(value: object) -> object:
-    """Keep a spreadsheet from running text as a formula."""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return value

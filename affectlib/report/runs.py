@@ -118,7 +118,8 @@ def start(
     genders : path, optional
         A table of the emotion corpus's speakers and their genders.
     jobs : int, optional
-        Processes for loops over recordings, folds and settings; -1 is one a core. Default: 1.
+        Processes for loops over recordings, folds and settings; -1 is one a core. By default
+        there is one, but features are extracted on all cores.
     scheduler : str, optional
         The address of a Dask scheduler to hand those loops to. Needs the ``dask`` extra.
     seed : int
@@ -143,11 +144,22 @@ def start(
     if _current.export:
         _current.export.mkdir(parents=True, exist_ok=True)
     use_style()
+    outputs.glued.clear()
     if scheduler:
         _use_dask(scheduler)
     else:
-        joblib.parallel_config("loky", n_jobs=jobs or 1)
+        joblib.parallel_config("loky", n_jobs=jobs)
     return _current
+
+
+def usable_modalities(corpus: Corpus, wanted: Sequence[str]) -> tuple[Corpus, list[str]]:
+    """Call :func:`affectlib.datasets.modalities.usable_modalities`, and show what it left out."""
+    from affectlib.datasets import modalities
+
+    usable, names = modalities.usable_modalities(corpus, wanted)
+    for text in usable.source.notes[len(corpus.source.notes) :]:
+        outputs.note(text)
+    return usable, names
 
 
 def export_folder() -> Path | None:

@@ -12,6 +12,7 @@ from affectlib.corpus import Source
 from affectlib.errors import MissingInputError
 from affectlib.intervals import CONFIDENCE, Score
 from affectlib.report import layout, outputs, papers
+from affectlib.report.missing import Missing
 from affectlib.report.records import DIGITS
 
 if TYPE_CHECKING:
@@ -22,7 +23,28 @@ PROTOCOLS = {
     "held-out": "held-out (nothing is fitted or chosen on the scored labels)",
 }
 
-_Key = str | tuple[str, str]
+type _Key = str | tuple[str, str]
+
+
+class Row(dict[str, Any]):
+    """A table's cells by column. ``a - b`` subtracts column by column."""
+
+    def __missing__(self, name: str) -> Any:
+        for column, value in self.items():
+            if column.casefold() == name.casefold():
+                return value
+        raise KeyError(f"no column is called {name!r}; there are: {list(self)}")
+
+    def __sub__(self, other: Mapping[str, Any] | Missing) -> Row:
+        others = other if isinstance(other, Missing) else Row(other)
+        return Row({name: _minus(value, others[name]) for name, value in self.items()})
+
+    def __rsub__(self, other: Mapping[str, Any]) -> Row:
+        return Row(other) - self
+
+
+def _minus(a: Any, b: Any) -> Any:
+    return b if isinstance(b, Missing) else a - b
 
 
 class Table:
@@ -45,12 +67,13 @@ class Table:
 
     Examples
     --------
-    A cell takes a Score, a number, text, or None for a dash. One left unfilled is an error::
+    A cell takes a Score, a number, text, a :class:`Missing`, or None for a dash::
 
         table["Ridge", "Arousal"] = score
         table["RVM"] = {"arousal": score, "valence": other}  # letter case does not matter
         table["VTC"] = classification_scores(...)  # the positive class's measures
-        table["RVM", "Arousal"]  # the Score again; raises MissingInputError if it "needs ..."
+        table["RVM", "Arousal"]  # the Score again
+        table["Gain"] = table["RVM"] - table["Ridge"]  # paired differences, column by column
     """
 
     def __init__(
@@ -71,10 +94,15 @@ class Table:
         self.columns = list(columns)
         self._fixed_columns = bool(self.columns)
         self._values: dict[tuple[str, str], Any] = {}
-        self._needs: dict[tuple[str, str], str] = {}
+        self._needs: dict[tuple[str, str], Missing | MissingInputError] = {}
 
     def __setitem__(self, key: _Key, value: Any) -> None:
         row, part = self._split(key)
+        if isinstance(value, Missing):
+            for column in self._columns_with(part):
+                self._values.pop((row, column), None)
+            self._needs[row, part] = value
+            return
         if not isinstance(value, Mapping):
             named = {part: value}
         elif ("balanced accuracy", True) in value:
@@ -84,20 +112,28 @@ class Table:
         else:
             named = {f"{name} {part}".strip(): score for name, score in value.items()}
         for name, cell in named.items():
-            self._values[row, self._column(name)] = self._checked(cell)
+            place = row, self._column(name)
+            self._values[place] = cell if isinstance(cell, Missing) else self._checked(cell)
 
-    def __getitem__(self, key: tuple[str, str]) -> Any:
-        row, column = str(key[0]), self._find(str(key[1])) or str(key[1])
-        if (row, column) in self._values:
-            return self._values[row, column]
-        for (needy_row, part), what in reversed(self._needs.items()):
-            if needy_row == row and words(part) <= words(column):
-                raise MissingInputError(what)
-        raise KeyError(f"the cell {row!r}, {column!r} is not filled in")
+    def __getitem__(self, key: Any) -> Any:
+        row, part = key if isinstance(key, tuple) else (key, "")
+        if isinstance(row, Missing):
+            return row
+        row, part = str(row), self._find(str(part)) or str(part)
+        if (row, part) in self._values:
+            return self._values[row, part]
+        if part not in self.columns and (columns := self._columns_with(part)):
+            return Row({_without(column, part): self[row, column] for column in columns})
+        for (needy_row, needy_part), need in reversed(self._needs.items()):
+            if needy_row == row and words(needy_part) <= words(part):
+                return _lacking(need)
+        raise KeyError(f"the cell {row!r}, {part!r} is not filled in")
 
     @contextmanager
     def attempt(self, *rows: _Key) -> Iterator[None]:
         """Run a block; if an input is absent, the rows' unfilled cells say "needs ...".
+
+        Reading such a cell raises ``MissingInputError``.
 
         Parameters
         ----------
@@ -110,18 +146,47 @@ class Table:
             yield
         except MissingInputError as missing:
             for place in places or [(row, "") for row in self.rows or [self._row("All rows")]]:
-                self._needs[place] = missing.what
+                self._needs[place] = missing
 
-    def best(self, column: str) -> str:
-        """Name the row with the highest value, as shown, in a column; the first of a tie."""
+    def best(self, column: str) -> Any:
+        """Name the row with the highest value, as shown, in a column; the first of a tie.
+
+        Rows that lack an input are passed over. If all do, the name is :class:`Missing` too.
+        """
         name = self._find(column) or column
         values = {row: self._values.get((row, name)) for row in self.rows}
-        scored = {row: round(float(v), self.digits) for row, v in values.items() if v is not None}
-        if not scored and self._needs:
-            raise MissingInputError(next(iter(self._needs.values())))
-        if not scored:
-            raise KeyError(f"the column {column!r} is not filled in")
-        return max(scored, key=scored.__getitem__)
+        present = {row: v for row, v in values.items() if isinstance(v, Score | Real)}
+        if present:
+            return max(present, key=lambda row: round(float(present[row]), self.digits))
+        for need in (*values.values(), *self._needs.values()):
+            if need is not None and not isinstance(need, str):
+                return _lacking(need)
+        raise KeyError(f"the column {column!r} is not filled in")
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one line for each cell, unrounded.
+
+        The columns are ``row``, ``column``, ``value``, ``low``, ``high`` and ``status``, then
+        ``published`` where the table shows it. ``attrs["caption"]`` names the data and protocol.
+        """
+        import pandas as pd
+
+        record, lines = self._record(), []
+        for cell in record["cells"]:
+            row, column, status = cell["row"], cell["column"], cell["status"]
+            value = self[row, column] if status == "computed" else np.nan
+            line = {"row": row, "column": column, "value": value, "low": np.nan, "high": np.nan}
+            if isinstance(value, Score):
+                line.update(value=value.value, low=value.low, high=value.high)
+            published = {"published": float(cell["published"])} if "published" in cell else {}
+            lines.append(line | {"status": status} | published)
+        data = pd.DataFrame(lines)
+        data.attrs["caption"] = layout.full_caption(record)
+        return data
+
+    def to_latex(self) -> str:
+        """Return a LaTeX ``table`` with the caption and intervals. All text is escaped."""
+        return layout.as_latex(self._record())
 
     def _ipython_display_(self) -> None:
         record = self._record()
@@ -130,6 +195,11 @@ class Table:
 
     def __str__(self) -> str:
         return layout.as_text(self._record())
+
+    def _columns_with(self, part: str) -> list[str]:
+        """Return the column of that name, or else those whose names hold all of its words."""
+        found = self._find(part)
+        return [found] if found else [c for c in self.columns if words(part) <= words(c)]
 
     def _split(self, key: _Key) -> tuple[str, str]:
         row, part = key if isinstance(key, tuple) else (key, "")
@@ -154,8 +224,13 @@ class Table:
         self.columns.append(layout.heading(name))
         return self.columns[-1]
 
-    def _measures(self, scores: Mapping[tuple[str, bool], Score]) -> list[tuple[str, Score]]:
-        return [(name.capitalize(), s) for (name, positive), s in scores.items() if positive]
+    def _measures(self, scores: Mapping[Any, Score]) -> list[tuple[str, Score]]:
+        """Name the positive class's measures, and those of the questionnaire's score."""
+        return [
+            (key.upper() if isinstance(key, str) else key[0].capitalize(), score)
+            for key, score in scores.items()
+            if isinstance(key, str) or key[1]
+        ]
 
     def _checked(self, value: Any) -> Any:
         if isinstance(value, bool | np.bool_):
@@ -169,7 +244,9 @@ class Table:
         try:
             value = self[row, column]
         except MissingInputError as missing:
-            return cell | {"status": str(missing)}
+            value = Missing(missing.what)
+        if isinstance(value, Missing):
+            return cell | {"status": str(value)}
         if value is None or isinstance(value, str):
             return cell | {"value": value}
         digits, interval_digits = (0, 0) if isinstance(value, Integral) else self._decimals(column)
@@ -195,9 +272,18 @@ class Table:
             sentences.append(f"Data: {papers.describe(self.source)}")
         if self.protocol:
             sentences.append(f"Protocol: {PROTOCOLS[self.protocol]}")
-        cells = [self._cell(r, c) for r in self.rows for c in self.columns or ["Result"]]
+        # A column that every row lacks is known only from what it needs.
+        lacked = [part for _, part in self._needs if part and not self._columns_with(part)]
+        columns = [*self.columns, *dict.fromkeys(map(layout.heading, lacked))] or ["Result"]
+        cells = [self._cell(row, column) for row in self.rows for column in columns]
         if any("low" in cell for cell in cells):
             sentences.append(f"Brackets: {CONFIDENCE:.0%} intervals")
+        cautions = (
+            getattr(value, "caution", "")
+            for value in self._values.values()
+            if isinstance(value, Score)
+        )
+        sentences += [f"Caution: {text}" for text in dict.fromkeys(cautions) if text]
         return {
             "anchor": "-".join(["table", *re.findall("[a-z0-9]+", self.caption.lower())[:10]])[:80],
             "label": "",
@@ -234,6 +320,17 @@ def frame(
         for column, value in zip(columns, values, strict=True):
             table[row, column] = value
     return table
+
+
+def _lacking(need: Missing | MissingInputError) -> Missing:
+    if isinstance(need, MissingInputError):
+        raise MissingInputError(need.what)
+    return need
+
+
+def _without(column: str, part: str) -> str:
+    """Return a column's name without the words of ``part``."""
+    return " ".join(word for word in column.split() if not part or words(word) - words(part))
 
 
 def _label(name: object) -> str:

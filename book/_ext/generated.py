@@ -9,7 +9,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 
 from affectlib.report import records
-from affectlib.report.table_settings import all_settings
+from affectlib.settings import all_settings
 
 
 def fill_in(app: Sphinx, page: str, source: list[str]) -> None:

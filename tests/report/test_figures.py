@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgb
 from PIL import Image
 
 from affectlib import report
-from tests.report.samples import FORREST, score
+from tests.report.samples import FORREST, SIMULATED, score
 
 TIMES = np.linspace(0, 10, 50)
 
@@ -31,7 +31,7 @@ def test_figure_is_small_true_to_colour_repeatable_and_exported(shown, tmp_path)
     assert 'alt="A &quot;sine&quot;"' in html
     assert "A trace. Data: forrest (open data)." in html
     png = base64.b64decode(re.search('base64,([^"]+)', html)[1])
-    assert len(png) < 20_000
+    assert len(png) < 25_000
     pixels = np.asarray(Image.open(io.BytesIO(png)).convert("RGB")).reshape(-1, 3) / 255
     assert pixels[0].tolist() == [1, 1, 1]
     assert np.abs(pixels - to_rgb(report.COLOURS["arousal"])).max(axis=1).min() < 0.03
@@ -58,11 +58,42 @@ def test_slider_shows_its_start_and_folds_the_rest(shown):
 
 def test_plot_scores_draws_each_value_and_interval():
     fig = report.plot_scores({"SVR": {"Valence": score(0.3)}, "RVM": {"Valence": 0.5}})
-    dots, interval = fig.axes[0].lines
+    dots, interval, *_ = fig.axes[0].lines
     plt.close(fig)
     assert dots.get_xydata().tolist() == [[0.3, 0], [0.5, 1]]
     assert dots.get_color() == report.COLOURS["valence"]
     assert interval.get_xdata() == pytest.approx([0.2, 0.4])
+
+
+def image_of(output):
+    png = re.search('base64,([^"]+)', output["data"]["text/html"])[1]
+    return Image.open(io.BytesIO(base64.b64decode(png)))
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        (SIMULATED, "Simulated data, not the real RECOLA"),
+        (FORREST, "Data: forrest"),
+        ("a simulated toy", "Data: a simulated toy"),
+        (None, ""),
+    ],
+)
+def test_the_data_is_named_inside_the_image(shown, source, name):
+    image = image_of(
+        shown(report.figure, plt.figure(), "x", caption="x", alt="x", source=source)[0]
+    )
+    assert image.text["Source"] == name
+    assert (np.asarray(image.convert("L"))[:40].min() < 128) == bool(name)
+
+
+def test_chinese_names_give_no_warning_and_a_users_settings_do_not_apply(shown, recwarn, caplog):
+    plt.rcParams["text.usetex"] = True
+    report.start()
+    fig = report.plot_traces(TIMES, TIMES, {"模型": TIMES}, dimension="唤醒度")
+    shown(report.figure, fig, "x", caption="x", alt="x")
+    assert not recwarn.list
+    assert not caplog.records
 
 
 def test_diagram_joins_its_stages(monkeypatch):

@@ -7,8 +7,7 @@ from myst_nb.core.variables import format_plain_text
 from myst_nb.ext.glue import extract_glue_data_cell
 
 from affectlib import report
-from affectlib.errors import DataError, MissingInputError
-from affectlib.report import table_settings
+from affectlib.errors import MissingInputError
 from tests.report.samples import SIMULATED, filled, score
 
 
@@ -26,7 +25,7 @@ def as_myst_reads(outputs):
     [
         (0.5, "", "0.50"),
         (np.float32(0.5), "", "0.50"),
-        (-1e-9, "+.2f", "+0.00"),
+        (-1e-9, "+.2f", "0.00"),
         (np.float32(-1e-9), ".0%", "0%"),
         (np.int64(1200), ",", "1,200"),
         (score(0.1), ".1f", "0.1 [0.0,\N{NO-BREAK SPACE}0.2]"),
@@ -68,18 +67,43 @@ def test_unknown_claim_is_refused():
         report.evidence("delay-help", "arousal", 0.1, SIMULATED)
 
 
-def test_settings(shown, tmp_path, monkeypatch):
-    monkeypatch.setattr(table_settings, "MANIFESTS", tmp_path)
-    (tmp_path / "settings.toml").write_text(
-        '[good]\nsteps = { value = { arousal = [30, 40] }, stated = "2015, 4.3" }\n'
-        "[bad]\nsteps = { value = 30 }\n"
-    )
-    settings = report.settings("good")
-    assert settings.steps == {"arousal": [30, 40]}
-    assert "arousal: (30, 40)  Stated: 2015" in shown(display, settings)[0]["data"]["text/plain"]
-    with pytest.raises(AttributeError, match="there are: steps"):
-        _ = settings.step
-    with pytest.raises(DataError, match=r"bad\.steps"):
-        report.settings("bad")
-    with pytest.raises(KeyError, match="good, bad"):
-        report.settings("absent")
+def test_prose_quotes_this_run_alone(shown):
+    def prose():
+        return shown(report.prose, "It is {glue:text}`gain`.")[0]["data"]["text/markdown"]
+
+    shown(report.glue, "gain", 0.25)
+    assert prose() == "It is 0.25."
+    shown(report.glue, "gain", "<b>")
+    assert prose() == "It is <code>&#60;b&#62;</code>."
+    report.start()
+    assert prose() == "It is (not computed yet)."
+
+
+def test_a_changed_setting_is_shown_as_the_readers(shown):
+    settings = report.settings("emotion_2015")
+    settings.delay["arousal"] = 3
+    lines = shown(display, settings)[0]["data"]["text/plain"].splitlines()
+    (changed,) = (line for line in lines if "Yours" in line)
+    assert "arousal: 3, valence: 2" in changed
+    assert "Stated" not in changed
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "verdict"),
+    [
+        (None, lambda answer: 1 / 0, "Not answered yet."),
+        (..., 7, "Not answered yet."),
+        (score(0.7), 0.7, "Right."),
+        ([7, 7], np.full(2, 7 + 1e-9), "Right."),
+        (" Audio", "audio", "Right."),
+        (0, lambda answer: answer == 0, "Right."),
+        (0.6, 0.7, "Not right yet. Look again."),
+        (7, [7, 7], "Not right yet. Look again."),
+        (np.nan, 7, "Not right yet. Look again."),
+        ("many", 7, "Not right yet: this is not the kind of value that is asked for. Look again."),
+        (0.7, report.Missing("audio"), "Not checked: this needs audio."),
+    ],
+)
+def test_check(shown, answer, expected, verdict):
+    (output,) = shown(report.check, answer, expected, hint="Look again.")
+    assert output["data"]["text/plain"] == verdict

@@ -36,6 +36,14 @@ def test_results_csv(shown, notebook, tmp_path):
     ]
 
 
+def test_chapters_that_were_not_run_give_no_values(shown, notebook, tmp_path):
+    stored = notebook(shown(display, filled(2016, 12, SIMULATED)))
+    records.write_results([], tmp_path / "results.csv", not_run=[stored])
+    lines = [",".join(line) for line in read_csv(tmp_path / "results.csv")]
+    assert lines[1].endswith("0.682,,,quoted")
+    assert lines[3] == "2016,12,OA RVM,Arousal,paper,,,,,,needs a run of 01_toy"
+
+
 def test_other_labels_are_marked_in_the_results(shown, notebook):
     path = notebook(shown(display, filled(2015, 7, replace(RECOLA, labels="rebuilt"))))
     assert {line["release"] for line in records.results([path])} == {"2015 (labels: rebuilt)"}

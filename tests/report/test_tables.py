@@ -45,7 +45,6 @@ def test_every_table_shows_every_published_number(key):
     [
         (SIMULATED, None),
         (FORREST, None),
-        (Source("RECOLA", "own", "2015"), None),
         (Source("DAIC-WOZ", "licensed", "2015"), None),
         (RECOLA, "+0.224"),
         (replace(RECOLA, release="2016"), "+0.224\N{DAGGER}"),
@@ -57,6 +56,40 @@ def test_difference_only_on_the_papers_corpus(source, difference):
     assert "Published RECOLA" in text
     assert ("Difference" in text) == bool(difference)
     assert (difference in text.split()) if difference else ("0.224" not in text)
+
+
+def test_nothing_published_stands_beside_a_users_own_corpus():
+    table = filled(2016, 11, Source("your interviews", "own"))
+    assert not any(word in str(table) + table.to_latex() for word in ("Published", "Baseline"))
+    assert "published" not in table.to_frame()
+
+
+def test_each_line_of_a_depression_table_names_its_row_and_class():
+    lines = str(filled(2016, 1, SIMULATED, "held-out")).splitlines()
+    assert sum(line.startswith(("SCF (depressed)", "SCF (not depressed)")) for line in lines) == 2
+
+
+def test_to_frame_and_to_latex_keep_intervals_and_what_is_needed():
+    table = report.Table("50% of $x", FORREST)
+    table["a_b"] = {"arousal": score(0.51234)}
+    table["c"] = report.Missing("audio")
+    data = table.to_frame()
+    assert data.loc[0, ["value", "low", "high"]].tolist() == pytest.approx(
+        [0.51234, 0.41234, 0.61234]
+    )
+    assert data.status.tolist() == ["computed", "needs audio"]
+    assert "Data: forrest" in data.attrs["caption"]
+    assert r"a\_b & 0.512 {\scriptsize {[}0.412, 0.612{]}}" in table.to_latex()
+    assert r"\caption{50\% of \$x" in table.to_latex()
+    assert filled(2015, 2, SIMULATED).to_frame().published[0] == 0.276
+
+
+def test_a_table_takes_the_measures_of_a_questionnaire_score():
+    scores = classification_scores([1, 1, 0, 0], [1, 0, 0, 0], list("abcd")) | {"mae": score(3)}
+    table, paper = report.Table("Own", FORREST), report.PaperTable(2016, 1, SIMULATED)
+    table["VTC"] = paper["SCF", "VTC"] = scores
+    assert table.columns[-1] == "MAE"
+    assert paper["SCF", "VTC F1 (depressed)"] is table["VTC", "F1"]
 
 
 def test_a_table_of_baselines_alone_is_only_quoted():
@@ -73,7 +106,7 @@ def test_held_out_shows_nothing_published():
 
 def test_caption_names_the_data_and_counts_exclusions_without_naming_them():
     text = str(filled(2015, 2, replace(SIMULATED, excluded=("P16", "P17"))))
-    assert "simulated RECOLA (2015 release, 2 unreadable recordings left out)" in text
+    assert "simulated RECOLA (2015 release, 2 unusable recordings left out)" in text
     assert "P16" not in text
 
 

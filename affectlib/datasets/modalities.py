@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from affectlib.corpus import Corpus
-from affectlib.report import outputs
 
 
 def usable_modalities(corpus: Corpus, wanted: Sequence[str]) -> tuple[Corpus, list[str]]:
     """Keep those of a paper's modalities that every train and dev recording has.
 
     The plain RECOLA download's one video set stands in for the challenges' two. If any modality
-    is left out, a note says so and every caption calls the release incomplete.
+    is left out, the source gains a note and its release is called incomplete.
 
     Parameters
     ----------
@@ -31,6 +30,7 @@ def usable_modalities(corpus: Corpus, wanted: Sequence[str]) -> tuple[Corpus, li
     absent = [name for name in wanted if name not in usable]
     if not (usable and absent):
         return corpus, list(wanted)
-    outputs.note(f"This copy lacks {', '.join(absent)}, so the systems use {', '.join(usable)}.")
-    source = replace(corpus.source, release=f"incomplete {corpus.source.release}")
+    note = f"This copy lacks {', '.join(absent)}, so the systems use {', '.join(usable)}."
+    source = corpus.source
+    source = replace(source, release=f"incomplete {source.release}", notes=(*source.notes, note))
     return Corpus(corpus, source), usable
