@@ -52,6 +52,7 @@ parts:
     chapters:
       - file: book/manual/commands
       - file: book/manual/data
+      - file: book/manual/open-data
       - file: book/manual/own-corpus
       - file: book/manual/daic-woz
       - file: book/manual/audio

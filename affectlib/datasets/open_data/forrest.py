@@ -8,7 +8,6 @@ import pandas as pd
 from affectlib.corpus import Corpus, Recording, Source
 from affectlib.datasets.manifest import manifest
 from affectlib.datasets.open_data.download import fetch
-from affectlib.datasets.tables import read_table
 
 _WINDOW = 2.0  # seconds
 _DESCRIPTORS = {
@@ -41,8 +40,8 @@ def load_forrest() -> Corpus:
     speaker, and ``start`` is its time in the film.
     """
     folder = fetch("forrest")["forrest"]
-    ratings = read_table(folder / "ioats_1s_av_allchar.csv")
-    bounds = read_table(folder / "fmri_segments.csv")[["start", "end"]].to_numpy().astype(int)
+    ratings = pd.read_csv(folder / "ioats_1s_av_allchar.csv")
+    bounds = pd.read_csv(folder / "fmri_segments.csv")[["start", "end"]].to_numpy().astype(int)
     scene = _scene_flags(folder, np.arange(len(ratings)) + 0.5)
     segments = []
     for number, (first, end) in enumerate(bounds):
@@ -61,6 +60,7 @@ def load_forrest() -> Corpus:
                 {**features, "scene": scene[first:end]},
                 {name: ratings[name].to_numpy()[first:end] for name in ("arousal", "valence")},
                 start=float(first),
+                columns=FORREST_COLUMNS,
             )
         )
     return Corpus(segments, Source("forrest", "open"))
@@ -68,7 +68,7 @@ def load_forrest() -> Corpus:
 
 def _windowed(path: Path, centres: np.ndarray) -> np.ndarray:
     """Mean and deviation of a descriptor around each time, shape (n_centres, 2)."""
-    onsets, _, values = read_table(path).to_numpy().T
+    onsets, _, values = pd.read_csv(path, sep="\t").to_numpy().T
     edges = np.searchsorted(onsets, centres + np.array([[-_WINDOW], [_WINDOW]]) / 2 - 1e-6)
     origin = values.mean()
     powers = np.cumsum(np.append(0, values - origin) ** np.array([[1], [2]]), axis=1)
@@ -77,7 +77,7 @@ def _windowed(path: Path, centres: np.ndarray) -> np.ndarray:
 
 
 def _scene_flags(folder: Path, times: np.ndarray) -> np.ndarray:
-    shots, music = (read_table(folder / f"{n}.tsv", text=True) for n in ("locations", "music"))
+    shots, music = (pd.read_csv(folder / f"{n}.tsv", sep="\t") for n in ("locations", "music"))
     episodes = shots[shots["int_or_ext"] == "int"], shots[shots["time_of_day"] == "night"], music
     return np.column_stack([_during(rows, times) for rows in episodes]).astype(float)
 

@@ -1,11 +1,11 @@
 """Ten people tracing the intensity of a green screen (Booth and Mundnich)."""
 
 import numpy as np
+import pandas as pd
 
 from affectlib.corpus import Corpus, Recording, Source
 from affectlib.datasets.manifest import manifest
 from affectlib.datasets.open_data.download import fetch
-from affectlib.datasets.tables import read_table
 
 
 def load_green() -> dict[str, Corpus]:
@@ -19,7 +19,7 @@ def load_green() -> dict[str, Corpus]:
     tasks = {}
     for task in facts["frames"]:
         names = ["normalized_10hz", *(f"ann{n}" for n in range(1, facts["raters"] + 1))]
-        columns = [read_table(folder / f"Task{task}_{name}.csv")["Data"] for name in names]
+        columns = [pd.read_csv(folder / f"Task{task}_{name}.csv")["Data"] for name in names]
         traces = np.column_stack([column[: facts["frames"][task]] for column in columns])
         recording = Recording(
             task,

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from itertools import pairwise
 
@@ -6,6 +7,7 @@ import pandas as pd
 import pytest
 
 from affectlib import datasets
+from affectlib.datasets.open_data import load_ceap, load_tension, load_vgmidi
 
 
 @pytest.mark.parametrize(("task", "lag"), [("A", 15), ("B", 4)])
@@ -40,3 +42,36 @@ def test_emodb_labels_audio_and_syllables(open_data):
     signal, rate = utterances[0].audio()
     assert (rate, utterances[0].syllables[0][0]) == (16_000, "der")
     assert utterances[0].syllables[-1][2] < len(signal) / rate
+
+
+def test_vgmidi_keeps_the_pieces_whose_lengths_agree(open_data):
+    corpus = load_vgmidi()
+    assert (len(corpus), len({r.speaker for r in corpus})) == (192, 30)
+    assert all(np.isfinite(values).all() for r in corpus for values in r.features.values())
+    assert sum(map(len, corpus[0].columns.values())) == 20
+    raw = json.loads((datasets.fetch("vgmidi")["vgmidi"] / "vgmidi_raw_1.json").read_bytes())
+    assert (raw["pieces"]["piece1"]["duration"], raw["pieces"]["piece1"]["measures"]) == (80, 40)
+    bars = [a["valence"] for key, a in raw["annotations"].items() if key.startswith("piece1_")]
+    piece = corpus[raw["pieces"]["piece1"]["midi"].removesuffix(".mid")]
+    np.testing.assert_allclose(piece.rating("valence")[1::2], np.mean(bars, axis=0), atol=1e-12)
+
+
+def test_tension_is_the_mean_slider_around_each_frame(open_data):
+    corpus = load_tension()
+    assert (len(corpus), round(sum(r.n_frames for r in corpus) / corpus.rate / 60)) == (37, 44)
+    assert all(np.isfinite(values).all() for r in corpus for values in r.features.values())
+    raw = pd.read_csv(datasets.fetch("tension")["tension"] / "Bach.csv")
+    around = raw[raw["time"].between(19.75, 20.25)].filter(like="rating")
+    assert corpus["Bach"].rating("tension")[40] == pytest.approx(around.mean().mean())
+
+
+def test_ceap_crosses_people_with_videos(open_data):
+    corpus = load_ceap()
+    assert Counter(r.gender for r in corpus) == {"female": 16 * 8, "male": 16 * 8}
+    assert Counter(r.stimulus for r in corpus) == {f"V{n}": 32 for n in range(1, 9)}
+    assert all(np.isfinite(values).all() for r in corpus for values in r.features.values())
+    assert all(1 <= y.min() <= y.max() <= 9 for r in corpus for y in r.ratings.values())
+    light = pd.read_csv(datasets.fetch("ceap")["ceap"] / "VideoLuminance.csv")
+    for video, rate in [("V1", 25), ("V3", 30)]:
+        level = corpus[f"P7_{video}"].features["luminance"][20, 0]
+        assert level == pytest.approx(light[video][20 * rate : 21 * rate].mean())
