@@ -8,9 +8,12 @@ from affectlib.datasets.open_data import (
     OpenDataUnavailableError,
     Utterance,
     fetch,
+    load_ceap,
     load_emodb,
     load_forrest,
     load_green,
+    load_tension,
+    load_vgmidi,
 )
 from affectlib.datasets.predictions import write_predictions
 from affectlib.datasets.segments import time_blocks
@@ -29,10 +32,13 @@ __all__ = [
     "Utterance",
     "fetch",
     "gold_standard",
+    "load_ceap",
     "load_corpus",
     "load_emodb",
     "load_forrest",
     "load_green",
+    "load_tension",
+    "load_vgmidi",
     "simulate_folder",
     "simulate_recola",
     "time_blocks",

@@ -1,5 +1,6 @@
 """The ledger: each claim of the papers, what their tables say of it, and a computed verdict."""
 
+import math
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from scipy import special
+
 from affectlib.corpus import Source
+from affectlib.intervals import Score
 from affectlib.report import papers, records
 from affectlib.report.layout import Record
 from affectlib.resources import MANIFESTS
@@ -20,6 +24,33 @@ VERDICTS = SUPPORTED, CONTRADICTED, INCONCLUSIVE, NOT_TESTABLE = (
     "inconclusive",
     "not testable on this data",
 )
+#: One comparison that is neither supported nor contradicted is one of these.
+NEGLIGIBLE, TOO_LITTLE_DATA = "no effect larger than the margin", "too little data"
+CLAIM_COLUMNS = ("claim", "corpus", "dimension", "difference", "low", "high", "outcome")
+#: Up to ten tests of one claim share a 5% risk of a false finding (Bonferroni's rule).
+STRICT_CONFIDENCE = 0.995
+
+
+class _StrictScore(Score):
+    @property
+    def low(self) -> float:
+        return self.value - self._reach()
+
+    @property
+    def high(self) -> float:
+        return self.value + self._reach()
+
+    def _reach(self) -> float:
+        # So far into the tails, too few resamples are left to read a percentile from.
+        if (n := len(self.units)) < 2:
+            return math.nan
+        error = self.resamples.std() * math.sqrt(n / (n - 1))
+        return float(error * special.stdtrit(n - 1, (1 + STRICT_CONFIDENCE) / 2))
+
+
+def strict(difference: Score) -> Score:
+    """Return a difference with a 99.5% interval: Student's, on the bootstrap's standard error."""
+    return _StrictScore(difference.value, difference.units, difference.resamples)
 
 
 class Cell(NamedTuple):
@@ -52,6 +83,15 @@ class Claim:
     margin: float = 0.0
     rejected: bool = False
     remark: str = ""
+    quote: str = ""
+    conclusion: str = ""
+    stated: Sequence[Sequence[float]] = ()
+    others: tuple[tuple[Cell, Cell], ...] = ()
+    hedged: bool = False
+    apart: Sequence[str] = ()
+    not_on: Sequence[str] = ()
+    negligible: float = 0.03
+    unit: str = ""
 
     @property
     def source(self) -> Source:
@@ -65,17 +105,46 @@ class Claim:
 
     @property
     def published_sides(self) -> list[int]:
-        """The :meth:`side` of each published pair of cells."""
-        return [self.side(more.value - less.value) for more, less in self.pairs]
+        """The :meth:`side` of each published pair of numbers that the authors cite."""
+        cited = [*((more.value, less.value) for more, less in self.pairs), *self.stated]
+        return [self.side(more - less) for more, less in cited]
 
     @property
     def borne_out(self) -> bool:
-        """Whether there are published pairs, and all of them say what the paper concludes."""
-        return bool(self.pairs) and all((s > 0) != self.rejected for s in self.published_sides)
+        """Whether all the cited pairs say what the paper concludes; if it hedges, most of them."""
+        agree = [(side > 0) != self.rejected for side in self.published_sides]
+        return bool(agree) and (fmean(agree) > 0.5 if self.hedged else all(agree))
+
+    def counts(self, item: Evidence) -> bool:
+        """Say whether a comparison tests what the authors claimed."""
+        return item.source.name not in self.not_on and not any(w in item.case for w in self.apart)
+
+    def for_paper(self, item: Evidence) -> Evidence:
+        """Turn a comparison so that a positive difference favours the paper's conclusion."""
+        if not self.rejected:
+            return item
+        value, low, high = (x and -x for x in (item.value, item.high, item.low))
+        return item._replace(value=value, low=low, high=high)
+
+    def outcome(self, item: Evidence) -> str:
+        """Say what one comparison shows about the paper's conclusion."""
+        item = self.for_paper(item)
+        if item.low is None or item.high is None or not item.informative:
+            return TOO_LITTLE_DATA
+        if self.side(item.low) > 0:
+            return SUPPORTED
+        if self.side(item.high) < 0:
+            return CONTRADICTED
+        is_narrow = max(-item.low, item.high) < self.negligible
+        return NEGLIGIBLE if is_narrow else TOO_LITTLE_DATA
 
 
 class Evidence(NamedTuple):
-    """A difference and its interval, if it has one. A positive value favours the claim."""
+    """A difference and its interval, if it has one. A positive value favours the claim.
+
+    ``section`` is the heading above its cell. ``control`` holds the ``value``, ``low`` and
+    ``high`` of its control. It is not ``informative`` if neither system predicts anything.
+    """
 
     claim: str
     case: str
@@ -84,6 +153,9 @@ class Evidence(NamedTuple):
     value: float | None
     low: float | None
     high: float | None
+    section: str = ""
+    control: dict[str, float | None] | None = None
+    informative: bool = True
 
 
 @dataclass(frozen=True)
@@ -98,19 +170,19 @@ class Finding:
         """For each comparison: 1 if its whole interval favours the claim, -1 if none of it does."""
         return [
             0
-            if item.low is None or item.high is None
+            if item.low is None or item.high is None or not item.informative
             else (self.claim.side(item.low) > 0) - (self.claim.side(item.high) < 0)
             for item in self.evidence
         ]
 
     @property
     def outcome(self) -> str:
-        """One of ``VERDICTS``. Most comparisons must be clear one way, and none the other."""
+        """One of ``VERDICTS``. Most must be clear one way and, unless hedged, none the other."""
         sides = self.sides
         if not sides:
             return NOT_TESTABLE
         for side, outcome in ((1, SUPPORTED), (-1, CONTRADICTED)):
-            if 2 * sides.count(side) > len(sides) and -side not in sides:
+            if 2 * sides.count(side) > len(sides) and (self.claim.hedged or -side not in sides):
                 return outcome
         return INCONCLUSIVE
 
@@ -128,12 +200,20 @@ class Entry:
         How that copy differs from the paper's; empty if it does not.
     analogues : dict of str to Finding
         On each open corpus, and on a user's own. These never make a verdict.
+    apart : tuple of Evidence
+        Comparisons that are not counted: on simulated data, or not what the authors claimed.
     """
 
     claim: Claim
     finding: Finding
     departure: str
     analogues: dict[str, Finding]
+    apart: tuple[Evidence, ...] = ()
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        """Every comparison that counts."""
+        return [item for each in (*self.analogues.values(), self.finding) for item in each.evidence]
 
     @property
     def verdict(self) -> str:
@@ -152,7 +232,8 @@ def load_claims() -> dict[str, Claim]:
     """Return the claims by id, in the ledger's order."""
     entries = tomllib.loads((MANIFESTS / "claims.toml").read_text(encoding="utf-8"))
     return {
-        id: Claim(id, **entry | {"pairs": tuple(_pairs(entry))}) for id, entry in entries.items()
+        id: Claim(id, **entry | {key: tuple(_pairs(entry, key)) for key in ("pairs", "others")})
+        for id, entry in entries.items()
     }
 
 
@@ -163,16 +244,17 @@ def judge(claim: Claim, evidence: Iterable[Evidence]) -> Entry:
     """
     copies: dict[str, list[Evidence]] = defaultdict(list)
     analogues: dict[str, list[Evidence]] = defaultdict(list)
-    for item in evidence:
-        if item.claim != claim.id or item.source.kind == "simulated":
-            continue
-        if papers.is_copy_of(item.source, claim.source):
+    apart = []
+    for item in (item for item in evidence if item.claim == claim.id):
+        if item.source.kind == "simulated" or not claim.counts(item):
+            apart.append(item)
+        elif papers.is_copy_of(item.source, claim.source):
             copies[papers.departure(item.source, claim.source)].append(item)
         else:
             analogues[item.source.name].append(item)
     departure = min(copies, key=len, default="")
     findings = {name: Finding(claim, tuple(items)) for name, items in analogues.items()}
-    return Entry(claim, Finding(claim, tuple(copies[departure])), departure, findings)
+    return Entry(claim, Finding(claim, tuple(copies[departure])), departure, findings, tuple(apart))
 
 
 def ledger(notebooks: Sequence[Path]) -> list[Entry]:
@@ -180,13 +262,28 @@ def ledger(notebooks: Sequence[Path]) -> list[Entry]:
 
     A claim to beat a challenge baseline is judged on the papers' tables as we computed them.
     """
+    # Of a chapter and its copies, such as 04_annotation_delay-Copy1, the shortest name counts.
+    longest_first = sorted(notebooks, key=lambda path: len(path.name), reverse=True)
+    notebooks = sorted({path.name[:2]: path for path in longest_first}.values())
     evidence = []
     for record in records.read(notebooks, "evidence"):
         record["source"] = Source(**record["source"])
-        evidence.append(Evidence(*(record[name] for name in Evidence._fields)))
+        evidence.append(Evidence(**{key: record[key] for key in Evidence._fields if key in record}))
     tables = [t for t in records.read(notebooks, "table") if t.get("protocol") == "paper"]
     claims = load_claims().values()
     return [judge(claim, [*evidence, *_against_baselines(claim, tables)]) for claim in claims]
+
+
+def write_claims(notebooks: Sequence[Path], path: Path) -> None:
+    """Write ``claims.csv``: a line for each comparison on real data that the ledger counts."""
+    lines = []
+    for entry in ledger(notebooks):
+        for item in entry.evidence:
+            turned = entry.claim.for_paper(item)
+            names = item.claim, item.source.name, item.case
+            line = *names, turned.value, turned.low, turned.high, entry.claim.outcome(item)
+            lines.append(dict(zip(CLAIM_COLUMNS, line, strict=True)))
+    records.write_csv(path, CLAIM_COLUMNS, lines)
 
 
 def _against_baselines(claim: Claim, tables: list[Record]) -> Iterator[Evidence]:
@@ -202,11 +299,12 @@ def _against_baselines(claim: Claim, tables: list[Record]) -> Iterator[Evidence]
                     for key in ("value", "low", "high")
                 )
                 case = f"{more.row}, {more.column}"
-                yield Evidence(claim.id, case, source, table["chapter"], value, low, high)
+                chapter, section = table["chapter"], table.get("section", "")
+                yield Evidence(claim.id, case, source, chapter, value, low, high, section)
 
 
-def _pairs(entry: dict[str, Any]) -> Iterator[tuple[Cell, Cell]]:
-    for pair in entry.get("pairs", ()):
+def _pairs(entry: dict[str, Any], key: str) -> Iterator[tuple[Cell, Cell]]:
+    for pair in entry.get(key, ()):
         paper = pair.get("paper", entry["paper"])
         yield from zip(_cells(paper, *pair["more"]), _cells(paper, *pair["less"]), strict=True)
 

@@ -1,12 +1,17 @@
+import csv
+import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from IPython.display import display
+from scipy import stats
 
 from affectlib import report
 from affectlib.corpus import Source
+from affectlib.intervals import bootstrap
 from affectlib.report import claims
 from tests.report.samples import FORREST, RECOLA, SIMULATED, filled, score
 
@@ -77,10 +82,15 @@ def test_an_analogue_echoes_the_papers_conclusion():
     [
         ("delay-helps", [1, 1, 1, 1], True),
         ("oa-staircase-beats-oa-rvm", [-1, -1, 0, 1], False),
-        ("video-vtc-beats-raw", [1, 1, -1, -1, 1, -1], False),
-        ("tokens-beat-vtc", [1, 1, 1, 0, 1], False),
+        ("video-vtc-beats-raw", [1, 1, 1, -1], True),
+        ("rvm-beats-svr", [1, 1], True),
+        ("compare-beats-egemaps", [1], True),
+        ("valence-delay-shorter", [1], True),
+        ("gender-helps-depression", [1], True),
+        ("change-frames-help-valence", [1], True),
+        ("tokens-beat-vtc", [1, 1, 1, 0, 1], True),
         ("gender-helps-emotion", [-1, -1], True),
-        ("speaker-scaling-helps", [], False),
+        ("audio-suffices-for-arousal", [], False),
     ],
 )
 def test_what_the_published_tables_support(id, sides, borne_out):
@@ -89,7 +99,7 @@ def test_what_the_published_tables_support(id, sides, borne_out):
 
 
 def test_every_pair_names_published_cells():
-    pairs = [pair for claim in claims.load_claims().values() for pair in claim.pairs]
+    pairs = [pair for claim in claims.load_claims().values() for pair in claim.pairs + claim.others]
     assert all(0 < cell.value <= 4 for pair in pairs for cell in pair)
     assert claims.Cell(2016, 1, "SCF", "VTC F1").value == pytest.approx((0.50 + 0.74) / 2)
 
@@ -107,4 +117,61 @@ def test_ledger_from_notebooks(shown, notebook, source, verdicts):
     outputs += shown(display, filled(2015, 10, source, value=score(0.6)))
     ledger = claims.ledger([notebook(outputs)])
     assert {e.claim.id: e.verdict for e in ledger if e.verdict != claims.NOT_TESTABLE} == verdicts
-    assert ledger[0].analogues["forrest"].evidence[0][-3:] == (0.2, 0.1, 0.3)
+    assert ledger[0].analogues["forrest"].evidence[0][4:7] == (0.2, 0.1, 0.3)
+
+
+@pytest.mark.parametrize(
+    ("interval", "outcome"),
+    [
+        (FOR, claims.SUPPORTED),
+        (AGAINST, claims.CONTRADICTED),
+        ((-0.02, 0.029), claims.NEGLIGIBLE),
+        ((-0.02, 0.031), claims.TOO_LITTLE_DATA),
+        ((None, None), claims.TOO_LITTLE_DATA),
+    ],
+)
+def test_a_small_effect_is_told_from_too_little_data(interval, outcome):
+    (item,) = evidence(FORREST, interval)
+    assert CLAIM.outcome(item) == outcome
+    assert CLAIM.outcome(item._replace(informative=False)) == claims.TOO_LITTLE_DATA
+
+
+def test_a_hedged_claim_may_have_exceptions():
+    mostly = evidence(RECOLA, FOR, FOR, AGAINST)
+    assert claims.judge(replace(CLAIM, hedged=True), mostly).verdict == claims.SUPPORTED
+
+
+@pytest.mark.parametrize(
+    ("id", "case", "source"),
+    [
+        ("tokens-beat-vtc", "sadness, MFCC", Source("emodb", "open")),
+        ("rvm-beats-svr", "arousal: RVM minus SVR, after", RECOLA),
+        ("gender-helps-depression", "mean F1, test", Source("DAIC-WOZ", "licensed", "2016")),
+    ],
+)
+def test_what_the_authors_did_not_claim_is_not_held_against_them(id, case, source):
+    item = claims.Evidence(id, case, source, "", -0.1, *AGAINST)
+    entry = claims.judge(claims.load_claims()[id], [item])
+    assert (entry.evidence, entry.apart) == ([], (item,))
+
+
+def test_a_strict_interval_of_a_mean_is_students():
+    values = np.random.default_rng(0).normal(size=12)
+    sums = np.column_stack([values, np.ones(12)])
+    mean = claims.strict(bootstrap(lambda t: t[..., 0] / t[..., 1], sums, list("abcdefghijkl")))
+    expected = stats.ttest_1samp(values, 0).confidence_interval(0.995)
+    assert mean.high - mean.low == pytest.approx(expected.high - expected.low, rel=0.05)
+
+
+def test_claims_csv_favours_the_paper_and_counts_a_copied_chapter_once(shown, notebook, tmp_path):
+    outputs = shown(report.evidence, "delay-helps", "arousal", score(0.2), FORREST)
+    outputs += shown(report.evidence, "delay-helps", "arousal", score(0.2), SIMULATED)
+    outputs += shown(report.evidence, "gender-helps-emotion", "valence", score(-0.2), FORREST)
+    chapter = notebook(outputs)
+    copy = shutil.copy(chapter, chapter.with_stem(f"{chapter.stem}-Copy1"))
+    claims.write_claims([copy, chapter], tmp_path / "claims.csv")
+    assert list(csv.reader((tmp_path / "claims.csv").read_text().splitlines())) == [
+        ["claim", "corpus", "dimension", "difference", "low", "high", "outcome"],
+        ["delay-helps", "forrest", "arousal", "0.2", "0.1", "0.3", "supported"],
+        ["gender-helps-emotion", "forrest", "valence", "0.2", "0.1", "0.3", "supported"],
+    ]

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from affectlib import datasets
-from affectlib.datasets.open_data import load_ceap, load_tension, load_vgmidi
 
 
 @pytest.mark.parametrize(("task", "lag"), [("A", 15), ("B", 4)])
@@ -45,7 +44,7 @@ def test_emodb_labels_audio_and_syllables(open_data):
 
 
 def test_vgmidi_keeps_the_pieces_whose_lengths_agree(open_data):
-    corpus = load_vgmidi()
+    corpus = datasets.load_vgmidi()
     assert (len(corpus), len({r.speaker for r in corpus})) == (192, 30)
     assert all(np.isfinite(values).all() for r in corpus for values in r.features.values())
     assert sum(map(len, corpus[0].columns.values())) == 20
@@ -57,7 +56,7 @@ def test_vgmidi_keeps_the_pieces_whose_lengths_agree(open_data):
 
 
 def test_tension_is_the_mean_slider_around_each_frame(open_data):
-    corpus = load_tension()
+    corpus = datasets.load_tension()
     assert (len(corpus), round(sum(r.n_frames for r in corpus) / corpus.rate / 60)) == (37, 44)
     assert all(np.isfinite(values).all() for r in corpus for values in r.features.values())
     raw = pd.read_csv(datasets.fetch("tension")["tension"] / "Bach.csv")
@@ -66,7 +65,7 @@ def test_tension_is_the_mean_slider_around_each_frame(open_data):
 
 
 def test_ceap_crosses_people_with_videos(open_data):
-    corpus = load_ceap()
+    corpus = datasets.load_ceap()
     assert Counter(r.gender for r in corpus) == {"female": 16 * 8, "male": 16 * 8}
     assert Counter(r.stimulus for r in corpus) == {f"V{n}": 32 for n in range(1, 9)}
     assert all(np.isfinite(values).all() for r in corpus for values in r.features.values())
