@@ -9,25 +9,26 @@
 # %% [markdown]
 # # Four ways to fuse
 #
-# The voice says more about arousal and the face more about valence, and each fails at different
-# moments. {cite:t}`huang2015` combine them in four ways, each built on the one before. The last
+# The voice says more about {term}`arousal` and the face more about {term}`valence`, and each fails
+# at different moments.
+# {cite:t}`huang2015` combine them in four ways, each built on the one before. The last
 # two are *output-associative*: a second regressor reads a few seconds of the first ones'
 # predictions, of both dimensions.
 #
 # You will learn
 #
-# - what feature-level, decision-level and output-associative (OA) fusion each let a regressor see;
-# - how the OA matrix is built, and which of its thousand columns an RVM keeps;
+# - what feature-level, decision-level and output-associative (OA) fusion let a regressor see;
+# - how the OA matrix is built, and which of its thousand columns an {term}`RVM` keeps;
 # - how to take a gain apart, and find out which ingredient earned it.
 
 # %% tags=["parameters"]
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
-from itertools import product
-
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
+import seaborn as sns
 from sklearn.linear_model import Ridge
 
 from affectlib import RVMRegressor, report
@@ -41,8 +42,7 @@ from affectlib.emotion import (
     StepSearch,
     linear_svr,
 )
-from affectlib.errors import MissingInputError
-from affectlib.evaluation import evaluate, score
+from affectlib.evaluation import evaluate, fit_clone, score
 
 run = report.start(**options)
 corpus = run.emotion_corpus(2015)
@@ -50,24 +50,31 @@ settings = report.settings("emotion_2015")
 corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 train, dev = corpus.partition("train"), corpus.partition("dev")
 
+# Where the corpus lacks an input, these return "needs ..." and the rest of the chapter runs.
+evaluate, fit_clone, score = map(report.optional, (evaluate, fit_clone, score))
+
 # %% [markdown]
 # ## The parts
 #
 # The regressors and delays are those of [the previous chapter](04_annotation_delay.ipynb). The
-# authors chose them on dev, and chose each OA system's number of RVM steps there too. We do as they
-# did, under the `paper` protocol, so the scores here are optimistic. [A later
-# chapter](19_selection_effects.ipynb) measures by how much.
-#
-# A `FirstStage` is a set of systems that remember their fits. The twelve two-stage systems of the
-# paper's tables share these three, so each front end is trained once.
+# authors chose them on the {term}`dev` speakers, and chose each OA system's number of RVM steps
+# there too. We do as they did, under the `paper` {term}`protocol`, so the scores here are
+# optimistic. [A later chapter](19_selection_effects.ipynb) measures by how much. To try
+# another value, set it straight after the settings are loaded, as in `settings.oa_window = 2`.
+
+# %% tags=["hide-output"]
+settings
+
+# %% [markdown]
+# A `FirstStage` is a set of systems that remember their fits. We need three: one RVM on all the
+# features, an {term}`SVR` for each {term}`modality`, and an RVM for each. The twelve two-stage
+# systems of the paper's tables share them, so each is trained once.
 
 # %%
 dimensions = list(settings.delay)
 svr = {name: linear_svr(C, settings.svr_epsilon) for name, C in settings.svr_c.items()}
-rvm = {
-    name: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept)
-    for name, steps in settings.rvm_steps.items()
-}
+rvm_options = {"fit_intercept": settings.fit_intercept}
+rvm = {name: RVMRegressor(steps, **rvm_options) for name, steps in settings.rvm_steps.items()}
 compensated = {"delay": settings.delay, "realign": settings.realign}
 subsampled = {"stride": settings.svr_stride, **compensated}
 
@@ -78,16 +85,17 @@ rvms = FirstStage.per_modality(rvm, modalities, "RVM", **compensated)
 # %% [markdown]
 # ## Feature-level fusion
 #
-# The simplest scheme joins the modalities' features into one vector for one regressor.
+# {term}`Feature-level fusion` is the simplest scheme. It joins the modalities' features into one
+# vector for one regressor.
 
 # %% tags=["hide-input"]
 inputs = ["Audio", "Appearance", "Geometry", "ECG"]
 report.diagram(
     inputs,
-    "Join the\nfeatures",
-    "SVR or\nRVM",
-    "Arousal or\nvalence",
-    highlight=["Join the\nfeatures"],
+    "Join the features",
+    "SVR or RVM",
+    "Arousal or valence",
+    highlight=["Join the features"],
     name="feature-fusion",
     caption="Feature-level fusion",
     alt="Four modalities are joined and go to one regressor, which predicts one dimension.",
@@ -96,24 +104,21 @@ report.diagram(
 
 # %% [markdown]
 # Is that better than the best single modality? The paper says so. It also says that audio alone
-# does about as well for arousal, and that skin conductance (EDA) adds nothing, but it prints none
-# of these comparisons. Here they are, with the delay compensated.
+# does about as well for arousal, and that skin conductance ({term}`EDA`) adds nothing, but it
+# prints none of these comparisons. Here they are, as {term}`CCC` with the delay compensated.
 
 # %%
 alone = report.Table("An RVM on each modality, and on all (CCC on dev)", corpus.source, "paper")
 for modality in modalities:
-    with alone.attempt(modality):
-        alone[modality] = evaluate(rvms[f"RVM {modality}"], corpus)
-with alone.attempt("All joined", "All minus the best one", "Audio minus all"):
-    best = {d: alone[alone.best(d), d] for d in dimensions}
-    alone["All joined"] = evaluate(joined["RVM"], corpus)
-    alone["All minus the best one"] = {d: alone["All joined", d] - best[d] for d in dimensions}
-    if "audio" not in modalities:
-        raise MissingInputError("audio features")
-    alone["Audio minus all"] = {d: alone["audio", d] - alone["All joined", d] for d in dimensions}
-with alone.attempt("Loss from adding EDA"):
-    with_eda = evaluate(FeatureFusion(rvm, [*modalities, "eda"], **compensated), corpus)
-    alone["Loss from adding EDA"] = {d: alone["All joined", d] - with_eda[d] for d in dimensions}
+    alone[modality] = evaluate(rvms[f"RVM {modality}"], corpus)
+best = {d: alone[alone.best(d), d] for d in dimensions}
+
+audio_only = evaluate(FeatureFusion(rvm, ["audio"], **compensated), corpus)
+with_eda = evaluate(FeatureFusion(rvm, [*modalities, "eda"], **compensated), corpus)
+alone["All joined"] = evaluate(joined["RVM"], corpus)
+alone["All minus the best one"] = alone["All joined"] - best
+alone["Audio minus all"] = audio_only - alone["All joined"]
+alone["Loss from adding EDA"] = alone["All joined"] - with_eda
 alone
 
 # %% tags=["remove-cell"]
@@ -122,18 +127,23 @@ for claim, row, claimed_for in [
     ("audio-suffices-for-arousal", "Audio minus all", ["arousal"]),
     ("eda-does-not-help", "Loss from adding EDA", dimensions),
 ]:
-    with report.attempt():
-        for d in claimed_for:
-            report.evidence(claim, f"{d}: feature-level RVM", alone[row, d], corpus.source)
+    for d in claimed_for:
+        report.evidence(claim, f"{d}: feature-level RVM", alone[row, d], corpus.source)
+for d in dimensions:
+    report.glue(f"joined-{d}", report.direction(alone["All minus the best one", d]))
 
 # %% [markdown]
-# The last three rows are paired differences, one for each statement. The paper is right where the
-# first is above zero, the second is near zero for arousal, and the third is not below zero.
+# The last three rows are {term}`paired differences <Paired difference>`, one for each statement.
+# A difference counts only if its whole {term}`interval <Bootstrap interval>` lies on one side of
+# zero. Here the gain from joining the modalities is {glue:text}`joined-arousal` for arousal, and
+# {glue:text}`joined-valence` for valence. The other two statements expect a difference near zero,
+# which only a narrow interval can show.
 #
 # ## Decision-level fusion
 #
-# Now give each modality $m$ a regressor of its own, a *front end*. A second regressor, the *back
-# end*, weighs their predictions $\tilde{y}^m$ of the same dimension at the same frame:
+# {term}`Decision-level fusion` gives each modality $m$ a regressor of its own, a *front end*. A
+# second regressor, the *back end*, weighs their predictions $\tilde{y}^m$ of the same dimension at
+# the same {term}`frame` $t$:
 #
 # $$ \hat{y}_t = b + \sum_m w_m \, \tilde{y}^m_t. $$
 
@@ -141,9 +151,9 @@ for claim, row, claimed_for in [
 report.diagram(
     inputs,
     ["SVR or RVM"] * 4,
-    "Ridge\nor RVM",
-    "Arousal or\nvalence",
-    highlight=["Ridge\nor RVM"],
+    "Ridge or RVM",
+    "Arousal or valence",
+    highlight=["Ridge or RVM"],
     name="decision-fusion",
     caption="Decision-level fusion",
     alt="Each of four modalities has its own regressor. A ridge or RVM back end combines the four "
@@ -154,8 +164,8 @@ report.diagram(
 # %% [markdown]
 # The four predictions all aim at one target, so they are correlated, and plain least squares could
 # give them large weights that cancel. The paper therefore uses an RVM or regularised linear
-# regression (RLR, which is ridge regression). The back end learns from the front ends' predictions
-# of their own training speakers; the second exercise questions that.
+# regression ({term}`RLR`, which is ridge regression). The back end learns from the front ends'
+# predictions of their own training speakers; the second exercise questions that.
 
 # %%
 front_ends = {"SVR": svrs, "RVM": rvms}
@@ -164,9 +174,8 @@ stacking = {"stacking_cv": settings.stacking_folds or None}
 
 decision = report.PaperTable(2015, 4, corpus.source, protocol="paper")
 for front, first in front_ends.items():
-    with decision.attempt(front):
-        decision[front, "RLR"] = evaluate(DecisionFusion(first, ridge, **stacking), corpus)
-        decision[front, "RVM"] = evaluate(DecisionFusion(first, rvm, **stacking), corpus)
+    decision[front, "RLR"] = evaluate(DecisionFusion(first, ridge, **stacking), corpus)
+    decision[front, "RVM"] = evaluate(DecisionFusion(first, rvm, **stacking), corpus)
 decision
 
 # %% [markdown]
@@ -179,10 +188,11 @@ decision
 #
 # Decision-level fusion ignores two things. Emotion changes slowly, so the predictions just before
 # and after a frame say something about it. And arousal and valence are correlated (0.42 in
-# RECOLA's training ratings, by the paper), so a prediction of one says something about the other.
+# {term}`RECOLA`'s training ratings, by the paper), so a prediction of one says something about the
+# other.
 #
-# OA fusion {cite:p}`nicolaou2012` hands both to the back end: every modality's prediction of every
-# dimension $d$, from $R$ frames ago to $R$ frames ahead.
+# {term}`OA fusion` {cite:p}`nicolaou2012` hands both to the back end: every modality's prediction
+# of every dimension $d$, from $R$ frames ago to $R$ frames ahead.
 #
 # $$ \hat{y}_t = b + \sum_m \sum_d \sum_{k=-R}^{R} w_{mdk} \, \tilde{y}^{md}_{t-k}. $$
 #
@@ -201,7 +211,7 @@ with report.attempt():
     window, shown = slice(frame - reach, frame + reach + 1), slice(0, 2 * frame)
     times, width = example.times, 2 * reach + 1
 
-    fig, (above, below) = plt.subplots(2, figsize=(7, 4.8), height_ratios=(3.2, 1))
+    fig, (above, below) = plt.subplots(2, figsize=(report.WIDTH, 4.8), height_ratios=(3.2, 1))
     for row, (_, dimension, trace) in enumerate(traces):
         colour = report.COLOURS[dimension]
         scaled = (trace - trace[shown].mean()) / (np.ptp(trace[shown]) or 1)
@@ -210,11 +220,11 @@ with report.attempt():
         below.plot(row * width + np.arange(width), scaled[window], color=colour)
     above.axvspan(times[frame - reach], times[frame + reach], color="#EEEEEE", zorder=0)
     above.axvline(times[frame], color=report.COLOURS["gold"], linestyle=":", linewidth=1)
-    labels = [f"{name.removeprefix('RVM ')}: {dimension}" for name, dimension, _ in traces]
-    above.set_yticks(-np.arange(len(traces)), labels, fontsize=9)
-    above.set(title="First-stage predictions, and one frame's window", xlabel="Time (s)")
+    labels = [f"{name.split()[-1].removeprefix('video_')}: {d}" for name, d, _ in traces]
+    above.set_yticks(-np.arange(len(traces)), labels)
+    above.set(title="Predictions, and one frame's window", xlabel="Time (s)")
     below.set(title="That frame's row of the OA matrix", xlabel="Column", yticks=[])
-    below.set_xticks(width * np.arange(len(traces) + 1))
+    below.set_xticks(width * np.arange(0, len(traces) + 1, 2))
     below.grid(axis="x")
     for ax in (above, below):
         ax.margins(x=0)
@@ -232,16 +242,68 @@ with report.attempt():
 # Each prediction is realigned to the ratings' clock before it enters the matrix, since the two
 # dimensions have different delays. A window never reaches into another recording: at the ends, the
 # first and last predictions are repeated.
+#
+# ### The OA matrix in NumPy
+#
+# Call the matrix $Z$. Its entry for frame $t$ and column $(m, d, k)$ is $\tilde{y}^{md}_{t-k}$,
+# so building it takes nothing but indexing. We try it on a toy: one simulated recording, two
+# modalities and $R = 25$ frames. `lags` holds the delays that the simulator planted.
+
+
+# %%
+def oa_matrix(traces, R):
+    """Return Z, of shape (frames, traces * (2R + 1)), for one recording's predicted traces."""
+    T = len(traces[0])
+    t = np.arange(T)[:, None]  # one row for each frame
+    k = np.arange(-R, R + 1)  # one column for each lag, from the future to the past
+    source = np.clip(t - k, 0, T - 1)  # the frame that each entry comes from
+    return np.hstack([y[source] for y in traces])
+
+
+small = simulate_recola(seed=run.seed)
+small_train, small_dev = small.partition("train"), small.partition("dev")
+toy = small_dev.where(lambda recording: recording is small_dev[0])
+two, lags, R = ["audio", "video_geometric"], EmotionEffects().lags, 25
+
+toy_stage = FirstStage.per_modality(rvm, two, delay=lags)
+predictions = [system.predict(toy) for _, system in toy_stage.fitted_on(small_train)]
+Z = oa_matrix([y[d][toy[0].id] for y in predictions for d in dimensions], R)
+
+library = OAFusion(toy_stage, ridge, window=(2 * R + 1) / small.rate).fit(small_train)
+assert np.allclose(Z, np.asarray(library.designs(toy)["arousal"]))
+print(f"{Z.shape[0]} frames by {Z.shape[1]} columns, equal to the library's matrix")
 
 # %% tags=["hide-input"]
-both = ["Arousal and\nvalence models"] * 4
+fig, ax = plt.subplots(figsize=(report.WIDTH, 3.4))
+piece, block = Z[:500], 2 * R + 1
+sns.heatmap(piece, cmap="vlag", center=0, cbar_kws={"label": "Prediction"}, rasterized=True, ax=ax)
+ax.vlines(block * np.arange(1, 4), 0, len(piece), color="white", linewidth=3)
+blocks = [f"{m}:\n{d}" for m in ("Audio", "Video") for d in dimensions]
+ax.set_xticks(block * (np.arange(4) + 0.5), blocks, rotation=0)
+ax.set_yticks(ticks := np.arange(0, len(piece), 100), ticks, rotation=0)
+ax.set(xlabel=f"{block} lags of each trace", ylabel="Frame")
+report.figure(
+    fig,
+    "oa-matrix",
+    caption="The first rows of the toy's OA matrix",
+    alt="A heat map in four blocks of columns. Within each block, bands of colour slant down to "
+    "the right.",
+    source=small.source,
+)
+
+# %% [markdown]
+# The bands slant because each column is its neighbour, one frame later. The library never stores
+# these copies, but hands the regressor the same matrix. Here is the whole scheme.
+
+# %% tags=["hide-input"]
+both = ["Arousal and\nvalence\nmodels"] * 4
 report.diagram(
     inputs,
     both,
-    "OA\nmatrix",
+    "OA matrix",
     ["Ridge or RVM"] * 2,
     ["Arousal", "Valence"],
-    highlight=["OA\nmatrix"],
+    highlight=["OA matrix"],
     name="oa-fusion",
     caption="Output-associative fusion",
     alt="Each modality predicts both dimensions. All the predictions form one OA matrix, from "
@@ -250,28 +312,27 @@ report.diagram(
 )
 
 # %% [markdown]
-# An RVM adds at most one column a step, so with this many columns its number of steps matters. The
-# paper tunes it for each system, between 10 and 100. `StepSearch` runs the RVM once to 100 steps,
-# and scores the models along the way on dev.
+# An RVM starts with one column and adds at most one more at each step, so with this many columns
+# its number of steps matters. The paper tunes it for each system, between 10 and 100. `StepSearch`
+# runs the RVM once to the largest count, and scores the models along the way on dev.
 
 # %%
-back_end = RVMRegressor(fit_intercept=settings.fit_intercept)
+back_end = RVMRegressor(**rvm_options)
 oa = {"window": settings.oa_window, **stacking}
 
 oa_fusion = report.PaperTable(2015, 5, corpus.source, protocol="paper")
 for front, first in front_ends.items():
-    with oa_fusion.attempt(front):
-        oa_fusion[front, "RLR"] = evaluate(OAFusion(first, ridge, **oa), corpus)
-        search = StepSearch(OAFusion(first, back_end, **oa), settings.oa_steps, protocol="paper")
-        oa_fusion[front, "RVM"] = evaluate(search, corpus)
+    oa_fusion[front, "RLR"] = evaluate(OAFusion(first, ridge, **oa), corpus)
+    search = StepSearch(OAFusion(first, back_end, **oa), settings.oa_steps, protocol="paper")
+    oa_fusion[front, "RVM"] = evaluate(search, corpus)
 oa_fusion
 
 # %% [markdown]
 # ## Output-associative regression
 #
 # A front end squeezes hundreds of features into one number, and may lose something. The last
-# scheme, the OA-RVM, gives the back end the features $\mathbf{x}$ as well, delayed by the target's
-# $N$ frames:
+# scheme, {term}`OA regression` or the OA-RVM, gives the back end the features $\mathbf{x}$ as well,
+# delayed by the target's $N$ frames:
 #
 # $$
 # \hat{y}_t = b + \mathbf{v}^\top \mathbf{x}_{t-N}
@@ -282,12 +343,12 @@ oa_fusion
 report.diagram(
     inputs,
     both,
-    "OA\nmatrix",
-    "Join the\nfeatures",
+    "OA matrix",
+    "Join the features",
     ["RVM"] * 2,
     ["Arousal", "Valence"],
-    bypass=[("ECG", "Join the\nfeatures")],
-    highlight=["Join the\nfeatures"],
+    bypass=[("ECG", "Join the features")],
+    highlight=["Join the features"],
     name="oa-regression",
     caption="Output-associative regression",
     alt="As in OA fusion, but the features also bypass the first stage and are joined to the OA "
@@ -302,10 +363,9 @@ features = {"modalities": modalities, "feature_delays": settings.delay}
 searches = {}
 oa_regression = report.PaperTable(2015, 6, corpus.source, protocol="paper")
 for name, first in first_stages.items():
-    with oa_regression.attempt(name):
-        system = OARegression(first, back_end, **oa, **features)
-        searches[name] = StepSearch(system, settings.oa_steps, protocol="paper").fit(train, dev=dev)
-        oa_regression[name] = score(searches[name].predict(dev), dev)
+    system = OARegression(first, back_end, **oa, **features)
+    searches[name] = fit_clone(StepSearch(system, settings.oa_steps, protocol="paper"), train, dev)
+    oa_regression[name] = score(searches[name].predict(dev), dev)
 oa_regression
 
 # %% [markdown]
@@ -316,22 +376,27 @@ oa_regression
 
 # %% tags=["hide-input"]
 with report.attempt():
-    oa_regression["1 RVM", "arousal"]  # says so if the row needs an input
-    fig, axes = plt.subplots(1, 2, figsize=(7, 3))
-    for ax, dimension in zip(axes, dimensions, strict=True):
-        styles = zip(report.PALETTE[2:], ("-", "--", "-.", ":"), strict=False)
-        for (name, search), (colour, line) in zip(searches.items(), styles, strict=False):
-            curve, steps = search.scores_[dimension], search.steps_[dimension]
-            ax.plot(curve, line, color=colour, label=name)
-            ax.plot(steps, curve[steps], "o", color=colour)
-        ax.set(title=dimension.capitalize(), xlabel="Steps of the back-end RVM")
+    curves = pd.DataFrame(
+        {"system": name, "dimension": d, "steps": steps, "ccc": ccc}
+        for name, search in searches.items()
+        for d in dimensions
+        for steps, ccc in search.scores_[d].items()
+    )
+    fig, axes = plt.subplots(1, 2, figsize=(report.WIDTH, 3.2))
+    lines = {"x": "steps", "y": "ccc", "hue": "system", "palette": list(report.PALETTE[2:6])}
+    for ax, (d, curve) in zip(axes, curves.groupby("dimension"), strict=True):
+        sns.lineplot(curve, **lines, style="system", ax=ax)
+        chosen = curve[curve.steps == curve.system.map(lambda name, d=d: searches[name].steps_[d])]
+        sns.scatterplot(chosen, **lines, legend=False, ax=ax)
+        ax.get_legend().remove()
+        ax.set(title=d.capitalize(), xlabel="Back-end steps", ylabel="")
     axes[0].set_ylabel("CCC on dev")
-    fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     report.figure(
         fig,
         "oa-steps",
         caption="The search over steps for each OA regression system. Dots mark the choices",
-        alt="For arousal and valence, four curves of dev CCC against 10 to 100 steps, each with "
+        alt="For arousal and valence, four curves of dev CCC against the steps, each with "
         "its highest point marked.",
         source=corpus.source,
     )
@@ -339,12 +404,13 @@ with report.attempt():
 # %% [markdown]
 # ## What the OA-RVM keeps
 #
-# Because the RVM is sparse, we can read it. `columns` describes each column of the design, and the
-# RVM's `active_` picks those that it kept. We size each by its weight times its column's standard
-# deviation, so that features and predictions can be compared.
+# The RVM keeps few columns, so we can read it. `columns` describes each column of the design, and
+# the RVM's `active_` picks those that it kept. We size each by its weight times its column's
+# standard deviation, so that features and predictions can be compared.
 
 
 # %%
+@report.optional
 def kept_columns(system, dimension):
     model = system.models_[dimension]
     spread = np.std(system.designs(train)[dimension].columns(model.active_), axis=1)
@@ -352,47 +418,53 @@ def kept_columns(system, dimension):
     return kept.assign(weight=model.coef_[model.active_] * spread)
 
 
-# %% tags=["hide-input"]
-with report.attempt("n-columns", "n-arousal", "n-valence", "arousal-lag", "valence-lag"):
-    oa_regression["4 RVMs", "arousal"]  # says so if the row needs an input
-    system = searches["4 RVMs"].system_
-    kept = {dimension: kept_columns(system, dimension) for dimension in dimensions}
-    largest = max(table.weight.abs().max() for table in kept.values())
-    kinds = {**{d: f"predicted {d}" for d in dimensions}, "feature": "features"}
-    rows = [(kind, modality) for kind in kinds for modality in modalities]
+oa_rvm = searches["4 RVMs"]
+kept = {d: kept_columns(oa_rvm.system_, d) for d in dimensions}
 
-    fig, axes = plt.subplots(1, 2, figsize=(7, 4.4), sharex=True, sharey=True)
-    for ax, (dimension, table) in zip(axes, kept.items(), strict=True):
-        for column in table.itertuples():
+# %% tags=["remove-cell"]
+names = [f"{key}-{d}" for key in ("n", "steps", "lag") for d in dimensions]
+with report.attempt("n-columns", "capped", *names):
+    report.glue("n-columns", len(oa_rvm.system_.columns("arousal")), ",")
+    for d, columns in kept.items():
+        own = columns[(columns.kind == d) & (columns.weight > 0)]
+        report.glue(f"lag-{d}", -(own.lag @ own.weight) / (own.weight.sum() or 1), "+.1f")
+        report.glue(f"n-{d}", len(columns))
+        report.glue(f"steps-{d}", oa_rvm.steps_[d])
+    capped = [d for d in dimensions if len(kept[d]) > oa_rvm.steps_[d]]
+    report.glue("capped", " and ".join(capped) or "neither dimension")
+
+# %% tags=["hide-input"]
+with report.attempt():
+    largest = max(columns.weight.abs().max() for columns in kept.values())
+    rows = [(kind, modality) for kind in (*dimensions, "feature") for modality in modalities]
+    half, n = settings.oa_window / 2, len(modalities)
+
+    fig, axes = plt.subplots(1, 2, figsize=(report.WIDTH, 4.2), sharex=True, sharey=True)
+    for ax, (dimension, columns) in zip(axes, kept.items(), strict=True):
+        for column in columns.itertuples():
             colour = report.COLOURS.get(column.kind, report.PALETTE[2])
             ax.scatter(
                 -column.lag,
                 rows.index((column.kind, column.source.removeprefix("RVM "))),
-                s=8 + 260 * abs(column.weight) / largest,
+                s=8 + 200 * abs(column.weight) / largest,
                 edgecolors=colour,
                 facecolors=colour if column.weight > 0 else "none",
                 alpha=0.75,
             )
-        half, n = settings.oa_window / 2, len(modalities)
         ax.fill_between([-half, half], -0.5, 2 * n - 0.5, color="#F0F0F0", zorder=0)
         ax.axvline(0, color=report.COLOURS["gold"], linestyle=":", linewidth=1, zorder=0.5)
         for edge in (n, 2 * n):
             ax.axhline(edge - 0.5, color="#BBBBBB", linewidth=0.8)
-        ax.set(title=f"To predict {dimension}", xlabel="Time from the frame (s)")
+        ax.set(title=f"To predict {dimension}")
         ax.set_xlim(-max(half, *settings.delay.values()) - 0.7, half + 0.7)
-        own = table[(table.kind == dimension) & (table.weight > 0)]
-        centre = -(own.lag @ own.weight) / own.weight.sum() if len(own) else 0.0
-        report.glue(f"{dimension}-lag", centre, "+.1f")
-        report.glue(f"n-{dimension}", len(table))
-    axes[0].set_yticks(range(len(rows)), [modality for _, modality in rows], fontsize=9)
+    fig.supxlabel("Time from the frame (s)", fontsize=10)
+    axes[0].set_yticks(range(len(rows)), [m.removeprefix("video_") for _, m in rows])
     axes[0].set_ylim(len(rows) - 0.3, -0.9)
     groups = axes[1].secondary_yaxis("right")
-    groups.set_yticks(
-        n * np.arange(3) + (n - 1) / 2, [k.replace(" ", "\n") for k in kinds.values()]
-    )
-    groups.tick_params(length=0, labelsize=9)
+    kinds = [*(f"predicted\n{d}" for d in dimensions), "features"]
+    groups.set_yticks(n * np.arange(3) + (n - 1) / 2, kinds, rotation=90, va="center", ma="center")
+    groups.tick_params(length=0)
     groups.spines["right"].set_visible(False)
-    report.glue("n-columns", len(system.columns("arousal")), ",")
     report.figure(
         fig,
         "oa-kept",
@@ -405,12 +477,14 @@ with report.attempt("n-columns", "n-arousal", "n-valence", "arousal-lag", "valen
     )
 
 # %% [markdown]
-# Of {glue:text}`n-columns` columns it keeps {glue:text}`n-arousal` for arousal and
-# {glue:text}`n-valence` for valence. Neighbouring lags are near copies of each other, so read the
-# pattern and not the exact positions.
+# Of {glue:text}`n-columns` columns it keeps {glue:text}`n-arousal` for arousal, after
+# {glue:text}`steps-arousal` steps, and {glue:text}`n-valence` for valence, after
+# {glue:text}`steps-valence`. Do not take that for sparsity that the RVM found. It cannot hold more
+# than one column beyond its number of steps, and it is at that cap for {glue:text}`capped`.
+# Neighbouring lags are near copies of each other, so read the pattern and not the exact positions.
 #
 # Look at where the positive weight sits. On the target's own predictions it is centred
-# {glue:text}`arousal-lag` s from the frame for arousal, and {glue:text}`valence-lag` s for valence.
+# {glue:text}`lag-arousal` s from the frame for arousal, and {glue:text}`lag-valence` s for valence.
 # Weight in the future means that the first stage runs late, and weight in the past that it runs
 # early. In other words, the window can *repair a wrong delay*. That matters in the simulated book,
 # whose raters do not have the paper's 4 s and 2 s.
@@ -422,54 +496,66 @@ with report.attempt("n-columns", "n-arousal", "n-valence", "arousal-lag", "valen
 
 # %%
 gains = report.Table("Paired differences in CCC on dev", corpus.source, "paper")
-for front, back, d in product(front_ends, ("RLR", "RVM"), dimensions):
-    with gains.attempt(row := f"OA fusion minus decision ({front}s, then {back})"):
-        gains[row, d] = oa_fusion[front, f"{d} {back}"] - decision[front, f"{d} {back}"]
-        case = f"{d}: {front}s, then {back}"
-        report.evidence("oa-beats-decision", case, gains[row, d], corpus.source)
-for front, d in product(front_ends, dimensions):
-    with gains.attempt(row := f"OA regression minus OA fusion ({front}s, then RVM)"):
-        gains[row, d] = oa_regression[f"4 {front}s", d] - oa_fusion[front, f"{d} RVM"]
-        case = f"{d}: {front}s, then RVM"
-        report.evidence("oa-regression-beats-oa-fusion", case, gains[row, d], corpus.source)
+for front in front_ends:
+    for back in ("RLR", "RVM"):
+        row = f"OA fusion minus decision ({front}s, then {back})"
+        gains[row] = oa_fusion[front, back] - decision[front, back]
+for front in front_ends:
+    row = f"OA regression minus OA fusion ({front}s, then RVM)"
+    gains[row] = oa_regression[f"4 {front}s"] - oa_fusion[front, "RVM"]
 gains
 
+# %% tags=["remove-cell"]
+claims = {
+    "OA fusion minus decision": "oa-beats-decision",
+    "OA regression minus OA fusion": "oa-regression-beats-oa-fusion",
+}
+sides = []
+for row in gains.rows:
+    comparison, ends = row.removesuffix(")").split(" (")
+    for d in dimensions:
+        report.evidence(claims[comparison], f"{d}: {ends}", gains[row, d], corpus.source)
+        sides.append(report.direction(gains[row, d], "above", "below"))
+for side in ("above", "below"):
+    report.glue(f"n-{side}", sides.count(side))
+
 # %% [markdown]
-# In the paper all twelve of these differences are positive. Among ours, trust those whose interval
-# excludes zero, and remember that an OA system with an RVM had its steps tuned on these speakers
-# and a decision-level one did not. The ridge rows are free of that.
+# In the paper all twelve of these differences are positive. Of our intervals, {glue:text}`n-above`
+# lie wholly above zero and {glue:text}`n-below` wholly below. Remember that an OA system with an
+# RVM had its steps tuned on these speakers, and a decision-level one did not. The ridge rows are
+# free of that.
 #
 # The paper credits OA fusion's gain to two things, the window and the other dimension, but always
 # adds them together. We can add them one at a time. A window of zero leaves only the other
 # dimension, and a first stage that predicts one dimension leaves only the window. Here the back
-# end keeps the front ends' 30 and 40 steps, so that no row has more tuning than another.
+# end keeps the front ends' step counts, so that no row has more tuning than another.
 
 # %%
 parts = report.Table(
     "Gain in CCC over decision-level fusion (SVRs, then RVM)", corpus.source, "paper"
 )
-with parts.attempt("The other dimension", "The window", "Both"):
-    for d in dimensions:
-        base, only = decision["SVR", f"{d} RVM"], {"dimensions": [d]}
-        one_dimension = FirstStage.per_modality(svr, modalities, **only, **subsampled)
-        for label, system in {
-            "The other dimension": OAFusion(svrs, rvm, 0, **only, **stacking),
-            "The window": OAFusion(one_dimension, rvm, **only, **oa),
-            "Both": OAFusion(svrs, rvm, **only, **oa),
-        }.items():
-            parts[label, d] = evaluate(system, corpus)[d] - base
+for d in dimensions:
+    only = {"dimensions": [d]}
+    one_dimension = FirstStage.per_modality(svr, modalities, **only, **subsampled)
+    for label, system in {
+        "The other dimension": OAFusion(svrs, rvm, 0, **only, **stacking),
+        "The window": OAFusion(one_dimension, rvm, **only, **oa),
+        "Both": OAFusion(svrs, rvm, **only, **oa),
+    }.items():
+        parts[label, d] = evaluate(system, corpus)[d] - decision["SVR", f"{d} RVM"]
+parts["Window minus other dimension"] = parts["The window"] - parts["The other dimension"]
 parts
 
 # %% tags=["remove-cell"]
-with report.attempt("arousal-part", "valence-part"):
-    for d in dimensions:
-        window_wins = parts["The window", d].value > parts["The other dimension", d].value
-        report.glue(f"{d}-part", "the window" if window_wins else "the other dimension")
+for d in dimensions:
+    words = "more than", "less than", "an amount that cannot be told from"
+    report.glue(f"part-{d}", report.direction(parts["Window minus other dimension", d], *words))
+report.glue("look-ahead", settings.oa_window / 2, ".1f")
 
 # %% [markdown]
-# On this data {glue:text}`arousal-part` earns the larger share for arousal, and
-# {glue:text}`valence-part` does for valence. [The `forrest` chapter](15_forrest.ipynb) compares the
-# four schemes on real people's ratings.
+# For arousal, the window earns {glue:text}`part-arousal` what the other dimension earns. For
+# valence it earns {glue:text}`part-valence` what the other dimension does.
+# [The `forrest` chapter](15_forrest.ipynb) compares the four schemes on real people's ratings.
 #
 # ## Take-aways
 #
@@ -479,17 +565,14 @@ with report.attempt("arousal-part", "valence-part"):
 #   repair a delay, and a gain alone does not say which it did.
 # - More columns are more ways to fit the training speakers. The RVM's steps hold that in check,
 #   and choosing them on dev flatters the dev score.
-# - The window looks 2.4 s ahead, which a live system must wait for or do without.
+# - The window looks {glue:text}`look-ahead` s ahead, which a live system must wait for or do
+#   without.
 #
 # ## Exercises
 #
-# Work on a small simulated corpus and two modalities, so that everything runs in a moment. `lags`
-# holds the delays that the simulator planted.
+# Work on the toy's simulated corpus and its two modalities, so that everything runs in a moment.
 
 # %%
-small = simulate_recola(seed=run.seed)
-small_train, small_dev = small.partition("train"), small.partition("dev")
-two, lags = ["audio", "video_geometric"], EmotionEffects().lags
 arousal = {"dimensions": ["arousal"], "delay": lags}
 two_rvms = FirstStage.per_modality(rvm, two, **arousal)
 
@@ -515,20 +598,33 @@ table
 
 # %% [markdown]
 # **2. Change.** The back end learns from predictions of speakers that the front ends have seen.
-# To `two_rvms` add a front end that can memorise them, a `KNeighborsRegressor` with one
-# neighbour, on ECG. What weight does decision-level fusion give it? Then set `stacking_cv=3`, so
-# that the back end learns from held-out predictions.
+# The cell below adds a front end that can memorise them: one nearest neighbour, on {term}`ECG`.
+# See what weight decision-level fusion gives it. Then make the back end learn from predictions
+# that were held out in three folds ({term}`stacking`), and call that fitted system `repaired`.
 
-# %% tags=["solution"]
+# %%
 from sklearn.neighbors import KNeighborsRegressor
 
 memoriser = KNeighborsRegressor(n_neighbors=1)
 with_memoriser = two_rvms + FirstStage.per_modality(memoriser, ["ecg"], stride=0.12, **arousal)
+fooled = DecisionFusion(with_memoriser, rvm, dimensions=["arousal"]).fit(small_train)
+
+# %% tags=["answer"]
+repaired = None
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    repaired,
+    lambda system: system.stacking_cv == 3 and system.models_["arousal"].coef_[2] < 0.5,
+    hint="Keep all three front ends, read help(DecisionFusion), and fit on small_train.",
+)
+
+# %% tags=["solution"]
+held_out = DecisionFusion(with_memoriser, rvm, dimensions=["arousal"], stacking_cv=3)
 
 table = report.Table("Decision-level fusion with a memoriser", small.source, digits=2)
-for label, folds in {"In-sample": None, "Held-out": 3}.items():
-    system = DecisionFusion(with_memoriser, rvm, dimensions=["arousal"], stacking_cv=folds)
-    system.fit(small_train)
+for label, system in {"In-sample": fooled, "Held-out": held_out.fit(small_train)}.items():
     weights = system.models_["arousal"].coef_
     table[label] = dict(zip(["Audio weight", "Video weight", "ECG weight"], weights, strict=True))
     table[label, "CCC on dev"] = score(system.predict(small_dev), small)["arousal"]
@@ -540,41 +636,45 @@ table
 # far less, but the pull is the same: in-sample stacking favours whichever front end overfits most.
 
 # %% [markdown]
-# **3. Build.** Make the OA matrix yourself for `two_rvms`, with NumPy's
-# `sliding_window_view`, and check it against `np.asarray(system.designs(corpus)["arousal"])`. Then
-# make a live version, which may use only the present and the past. What does it lose?
+# **3. Build.** A live system may use only the present and the past. Write `live_matrix`, which is
+# like `oa_matrix` but has only the lags $k = 0, \dots, R$. Then train an RVM on each of the two
+# matrices, from the predictions of `two_rvms`. What does the live one lose?
+
+
+# %% tags=["answer"]
+def live_matrix(traces, R):
+    return None
+
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    live_matrix([np.array([1.0, 2, 3, 4]), np.array([5.0, 6, 7, 8])], 2),
+    [[1, 1, 1, 5, 5, 5], [2, 1, 1, 6, 5, 5], [3, 2, 1, 7, 6, 5], [4, 3, 2, 8, 7, 6]],
+    hint="Each trace gives R + 1 columns, the present first. Repeat its first value at the start.",
+)
 
 # %% tags=["solution"]
-from numpy.lib.stride_tricks import sliding_window_view
-
 from affectlib.metrics import ccc_score
 
-reach = 60  # frames on either side, in a window of 4.84 s
+
+def past_only(traces, R):
+    return np.hstack([oa_matrix([y], R)[:, R:] for y in traces])
 
 
-def oa_matrix(data, lookahead):
+def design(build, data):
     outputs = [system.predict(data)["arousal"] for _, system in two_rvms.fitted_on(small_train)]
+    return np.vstack([build([y[r.id] for y in outputs], 60) for r in data])
 
-    def windows(trace):  # one row a frame, from the furthest future to the furthest past
-        padded = np.pad(trace, (reach, lookahead), mode="edge")
-        return sliding_window_view(padded, reach + lookahead + 1)[:, ::-1]
-
-    return np.block([[windows(traces[r.id]) for traces in outputs] for r in data])
-
-
-library = OAFusion(two_rvms, rvm, 4.84, dimensions=["arousal"]).fit(small_train)
-assert np.allclose(oa_matrix(small_dev, reach), np.asarray(library.designs(small_dev)["arousal"]))
 
 target = np.concatenate([r.rating("arousal") for r in small_train])
 gold, speakers = [r.rating("arousal") for r in small_dev], [r.speaker for r in small_dev]
 table = report.Table("OA fusion with and without the future", small.source)
-for label, lookahead in {"Whole window": reach, "Live": 0}.items():
-    model = RVMRegressor(max_iter=30).fit(oa_matrix(small_train, lookahead), target)
-    predicted = np.split(model.predict(oa_matrix(small_dev, lookahead)), len(small_dev))
+for label, build in {"Whole window": oa_matrix, "Live": past_only}.items():
+    model = RVMRegressor(30, **rvm_options).fit(design(build, small_train), target)
+    predicted = np.split(model.predict(design(build, small_dev)), len(small_dev))
     table[label, "CCC on dev"] = ccc_score(gold, predicted, speakers)
-table["Difference", "CCC on dev"] = (
-    table["Live", "CCC on dev"] - table["Whole window", "CCC on dev"]
-)
+table["Difference"] = table["Live"] - table["Whole window"]
 table
 
 # %% [markdown] tags=["solution"]

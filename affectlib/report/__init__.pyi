@@ -3,7 +3,7 @@ from .diagrams import diagram
 from .exercises import check
 from .figures import figure, slider
 from .missing import Missing, optional
-from .outputs import attempt, evidence, glue, note, prose
+from .outputs import attempt, direction, evidence, glue, note, prose
 from .paper_tables import PaperTable
 from .papers import published
 from .plots import plot_scores, plot_traces
@@ -24,6 +24,7 @@ __all__ = [
     "check",
     "claims",
     "diagram",
+    "direction",
     "evidence",
     "figure",
     "frame",

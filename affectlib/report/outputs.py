@@ -59,6 +59,18 @@ def glue(name: str, value: object, spec: str = "", *, interval: bool = False) ->
     _store(name, {GLUE_PREFIX + "text/plain": repr(text), "text/plain": f"{name}: {text}"})
 
 
+def direction(
+    difference: Score | Missing,
+    above: str = "above zero",
+    below: str = "below zero",
+    unclear: str = "not clearly different from zero",
+) -> str | Missing:
+    """Return the words for where a difference's whole interval lies, to be glued into prose."""
+    if isinstance(difference, Missing):
+        return difference
+    return above if difference.low > 0 else below if difference.high < 0 else unclear
+
+
 def prose(markdown: str) -> None:
     """Show Markdown in a notebook, with each ``glue:text`` role filled in from this run."""
     display({"text/markdown": fill(markdown, glued)}, raw=True)
@@ -94,12 +106,11 @@ def attempt(*glue_names: str) -> Iterator[None]:
     """
     for name in glue_names:
         glued.pop(name, None)
-    open_before = _open_figures()
     try:
         yield
     except MissingInputError as missing:
-        for number in _open_figures() - open_before:
-            sys.modules["matplotlib.pyplot"].close(number)
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")  # or the notebook would show a half-drawn figure
         note(f"Left out: this {missing}.")
         for name in glue_names:
             if name not in glued:
@@ -163,8 +174,3 @@ def _printed(number: float, spec: str) -> str:
     """Format a number. One that rounds to zero has no sign."""
     text = format(number, spec)
     return text.lstrip("+-") if math.isfinite(number) and not re.search("[1-9]", text) else text
-
-
-def _open_figures() -> set[int]:
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    return set(pyplot.get_fignums()) if pyplot else set()

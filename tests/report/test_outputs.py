@@ -55,11 +55,10 @@ def test_attempt_notes_glues_the_rest_and_closes_its_figure(shown):
             plt.figure()
             raise MissingInputError("<audio>")
 
-    before = plt.get_fignums()
     glued, (note,) = as_myst_reads(shown(block))
     assert glued == {"reached": "1", "missed": "(needs <audio>)"}
     assert "needs &lt;audio&gt;" in note.data["text/html"]
-    assert plt.get_fignums() == before
+    assert not plt.get_fignums()
 
 
 def test_unknown_claim_is_refused():
@@ -77,6 +76,11 @@ def test_prose_quotes_this_run_alone(shown):
     assert prose() == "It is <code>&#60;b&#62;</code>."
     report.start()
     assert prose() == "It is (not computed yet)."
+
+
+def test_a_direction_is_stated_only_if_the_whole_interval_has_it():
+    words = [report.direction(score(value), "up", "down", "?") for value in (0.2, 0.05, -0.2)]
+    assert words == ["up", "?", "down"]
 
 
 def test_a_changed_setting_is_shown_as_the_readers(shown):
