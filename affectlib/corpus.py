@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 
-from affectlib.errors import DataError, MissingInputError
+from affectlib.errors import DataError, MissingInputError, check_choice
 
 PARTITIONS = ("train", "dev", "test")
 GENDERS = ("female", "male")
@@ -33,6 +33,8 @@ class Source:
         Repairs and rules that the reader applied.
     excluded : tuple of str
         Ids of recordings that could not be read. Captions count them.
+    recipe : AudioRecipe, optional
+        How the features were made from audio, if the reader made them.
     """
 
     name: str = "your corpus"
@@ -41,6 +43,7 @@ class Source:
     labels: str = ""
     notes: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
+    recipe: Any = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,7 +70,8 @@ class Recording:
     start : float
         Time of the first frame, in seconds.
     columns : mapping of modality to tuple of str, optional
-        The names of the features, where they are known.
+        The names of the features, where they are known. Systems match columns by them.
+        Names are dropped if there is not one for each column.
     stimulus : str, optional
         What was watched or heard, where several people rated the same thing.
     """
@@ -108,6 +112,7 @@ class Recording:
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+        object.__setattr__(self, "columns", self._names_that_fit())
         if len(set(lengths.values())) > 1:
             raise self._error(f"arrays differ in their number of frames: {lengths}")
         if not self.n_frames:
@@ -115,6 +120,17 @@ class Recording:
         for dimension, trace in self.ratings.items():
             if not np.isfinite(trace).all():
                 raise self._error(f"the {dimension} ratings hold NaN or infinity")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"columns": {}} | state)  # release 0.2.0 stored no names
+
+    def _names_that_fit(self) -> dict[str, tuple[str, ...]]:
+        sets = (self.features, *self.dimension_features.values())
+        return {
+            modality: tuple(names)
+            for modality, names in self.columns.items()
+            if {arrays[modality].shape[1] for arrays in sets if modality in arrays} == {len(names)}
+        }
 
     def _error(self, cause: str) -> DataError:
         return DataError(f"recording {self.id}: {cause}")
@@ -152,6 +168,34 @@ class Recording:
         if values is None and (values := self.features.get(modality)) is None:
             raise MissingInputError(f"{modality} features")
         return values
+
+    def with_columns(self, wanted: Mapping[str, tuple[str, ...]]) -> Recording:
+        """Return the recording with just the ``wanted`` columns of each modality, in that order.
+
+        A modality whose columns have no names is left as it is.
+        """
+        positions = {}
+        for modality, names in self.columns.items():
+            if wanted.get(modality, names) == names:
+                continue
+            if missing := [name for name in wanted[modality] if name not in names]:
+                listed = ", ".join(missing[:5]) + (" and more" if missing[5:] else "")
+                raise self._error(f"its {modality} features lack the columns {listed}")
+            if len(set(names)) < len(names):
+                raise self._error(f"its {modality} columns repeat a name, so cannot be matched")
+            positions[modality] = [names.index(name) for name in wanted[modality]]
+        if not positions:
+            return self
+
+        def take(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+            return {m: values[:, positions.get(m, slice(None))] for m, values in arrays.items()}
+
+        return replace(
+            self,
+            features=take(self.features),
+            dimension_features={d: take(arrays) for d, arrays in self.dimension_features.items()},
+            columns={m: wanted.get(m, names) for m, names in self.columns.items()},
+        )
 
     def rating(self, dimension: str) -> np.ndarray:
         """Return one dimension's gold standard, shape (n_frames,)."""
@@ -221,6 +265,16 @@ class Corpus:
         """Names of the feature sets that any recording has."""
         return tuple(dict.fromkeys(name for recording in self for name in recording.modalities))
 
+    @property
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        """For each modality with named columns, every name that any recording has."""
+        found: dict[str, tuple[str, ...]] = {}
+        for recording in self:
+            for modality, names in recording.columns.items():
+                known = set(found.setdefault(modality, names))
+                found[modality] += tuple(name for name in names if name not in known)
+        return found
+
     def where(self, keep: Callable[[Recording], bool], what: str = "recordings") -> Corpus:
         """Return the recordings that pass ``keep``; if none does, say that ``what`` is needed."""
         kept = [recording for recording in self if keep(recording)]
@@ -230,6 +284,8 @@ class Corpus:
 
     def partition(self, *names: str) -> Corpus:
         """Return the recordings of the named partitions."""
+        for name in names:
+            check_choice("partition", name, PARTITIONS)
         return self.where(lambda r: r.partition in names, f"{' or '.join(names)} recordings")
 
     def map(self, change: Callable[[Recording], Recording]) -> Corpus:

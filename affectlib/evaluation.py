@@ -1,72 +1,73 @@
-"""The one way to evaluate a system: fit on some speakers, predict the others."""
+"""The one way to evaluate a system: fit on some speakers, predict the others, and score."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from joblib import Parallel, delayed
-from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
-from sklearn.utils.validation import has_fit_parameter
 
 from affectlib.corpus import Corpus
-from affectlib.errors import MissingInputError
+from affectlib.folds import shared_stimuli, split
 from affectlib.intervals import Score
-from affectlib.metrics import ccc_score
+from affectlib.interview import Interviews
+from affectlib.metrics import ccc_score, classification_scores, regression_scores
+from affectlib.system import Predictions, check_unseen, fit_clone
 
-PROTOCOLS = ("held-out", "paper")
-
-#: Dimension, then recording id, then one value for each frame.
-type Predictions = dict[str, dict[str, np.ndarray]]
+__all__ = ["cross_predict", "evaluate", "fit_clone", "merge", "score", "split"]
 
 
-def cross_predict(system: Any, corpus: Any, cv: Any = None) -> Predictions:
+def cross_predict(system: Any, corpus: Corpus | Interviews, cv: Any = None) -> Predictions:
     """Predict each held-out recording with a copy of ``system`` that never saw its speaker.
 
     Parameters
     ----------
     system : object with ``fit(corpus)`` and ``predict(corpus)``
-        It is cloned, not changed. It sees held-out labels only if it has ``protocol="paper"``.
-    corpus : Corpus
+        It is copied, not changed. It sees held-out labels only if it has ``protocol="paper"``.
+    corpus : Corpus or Interviews
     cv : None, "test", int or scikit-learn splitter
         ``None`` trains on train and predicts dev. ``"test"`` trains on train and dev, and
-        predicts test. A number deals the train and dev speakers into that many folds. A splitter,
-        such as ``LeaveOneGroupOut()``, is given the train and dev recordings, grouped by speaker.
+        predicts test. A number deals the train and dev speakers into that many folds. A splitter
+        is given their labels, and the speakers as groups. Folds also hold out shared stimuli.
 
     Returns
     -------
     dict
-        ``predictions[dimension][recording id]`` has shape (n_frames,).
+        For recordings, ``predictions[dimension][id]`` has shape (n_frames,). For interviews,
+        ``predictions["depressed"][id]`` is the decision.
     """
-    return cross_predict_each(partial(_fit_one, system), corpus, cv)[0]
+    return cross_predict_each(partial(fit_clone, system), _predict_one, corpus, cv)[0]
 
 
 def cross_predict_each(
-    fit_systems: Callable[[Any, Any], Sequence[Any]], corpus: Any, cv: Any = None
+    fit: Callable[[Any, Any], Any],
+    predict: Callable[[Any, Any], Sequence[Predictions]],
+    corpus: Any,
+    cv: Any,
 ) -> list[Predictions]:
-    """Like `cross_predict`, for the systems that ``fit_systems(train, held_out)`` fits together.
+    """Like `cross_predict`, for several systems that share their work.
 
-    If their sequence has a ``predict`` of its own, that predicts for them all at once.
+    In each fold, ``predict(fit(train, held_out), held_out)`` gives each system's predictions.
     """
-    folds = Parallel()(delayed(_predict_fold)(fit_systems, *fold) for fold in split(corpus, cv))
+    folds = Parallel()(delayed(_predict_fold)(fit, predict, *fold) for fold in split(corpus, cv))
     return [merge(parts) for parts in zip(*folds, strict=True)]
 
 
-def score(predictions: Predictions, corpus: Corpus) -> dict[str, Score]:
-    """Return each dimension's pooled CCC on the predicted recordings, with its interval."""
-    scores = {}
-    for dimension, traces in predictions.items():
-        scored = [recording for recording in corpus if recording.id in traces]
-        scores[dimension] = ccc_score(
-            [recording.rating(dimension) for recording in scored],
-            [traces[recording.id] for recording in scored],
-            [recording.speaker for recording in scored],
-        )
-    return scores
+def score(predictions: Predictions, corpus: Corpus | Interviews) -> dict[Any, Score]:
+    """Score predictions against the labels in ``corpus``, with intervals.
+
+    Returns
+    -------
+    dict
+        For recordings, each dimension's pooled CCC. For interviews, `classification_scores`,
+        and `regression_scores` too if the system estimates the questionnaire's total.
+    """
+    if isinstance(corpus, Interviews):
+        return _interview_scores(predictions, corpus)
+    return {name: _rating_score(name, traces, corpus) for name, traces in predictions.items()}
 
 
-def evaluate(system: Any, corpus: Corpus, cv: Any = None) -> dict[str, Score]:
+def evaluate(system: Any, corpus: Corpus | Interviews, cv: Any = None) -> dict[Any, Score]:
     """Return the `score` of `cross_predict`."""
     return score(cross_predict(system, corpus, cv), corpus)
 
@@ -80,73 +81,38 @@ def merge(parts: Iterable[Predictions]) -> Predictions:
     return merged
 
 
-def split(corpus: Any, cv: Any = None) -> list[tuple[Any, Any]]:
-    """Return the (training, held-out) corpora that ``cv`` describes; see `cross_predict`."""
-    if cv is None:
-        return [(corpus.partition("train"), corpus.partition("dev"))]
-    pool = corpus.partition("train", "dev")
-    if cv == "test":
-        return [(pool, corpus.partition("test"))]
-    ids = np.array([item.id for item in pool])
-    speakers = np.array([item.speaker for item in pool])
-    if len(set(speakers)) < 2:
-        raise MissingInputError("two speakers or more to validate on")
-    folds = list(_fold_indices(speakers, cv))
-    for train, held_out in folds:
-        if shared := sorted(set(speakers[train]) & set(speakers[held_out])):
-            raise ValueError(f"cv puts speaker {shared[0]} on both sides of a fold; use groups")
-    if np.bincount(np.concatenate([held_out for _, held_out in folds])).max() > 1:
-        raise ValueError("cv holds a recording out twice, so it would have two predictions")
-    return [(_with_ids(pool, ids[train]), _with_ids(pool, ids[held])) for train, held in folds]
+def _predict_one(system: Any, corpus: Any) -> list[Predictions]:
+    return [system.predict(corpus)]
 
 
-def fit_clone(system: Any, train: Any, held_out: Any = None) -> Any:
-    """Fit a clone of ``system``, showing it ``held_out`` only if it names the paper's protocol."""
-    if isinstance(system, FrozenEstimator):
-        return system
-    system = clone(system)
-    settings = system.get_params().items()
-    named = any(name.endswith("protocol") and value == "paper" for name, value in settings)
-    if named and has_fit_parameter(system, "dev"):
-        return system.fit(train, dev=held_out)
-    return system.fit(train)
+def _predict_fold(fit: Callable, predict: Callable, train: Any, held_out: Any) -> list[Predictions]:
+    fitted = fit(train, held_out)
+    check_unseen(fitted, held_out)
+    return predict(fitted, held_out)
 
 
-def tuning_corpus(protocol: str, dev: Corpus | None) -> Corpus | None:
-    """Return the scored recordings that ``protocol`` lets a system tune on, if any."""
-    if protocol not in PROTOCOLS:
-        raise ValueError(f"protocol is {protocol!r}, not one of {PROTOCOLS}")
-    if protocol == "held-out":
-        return None
-    if dev is None:
-        raise ValueError("protocol='paper' tunes on the scored labels: call fit(train, dev=dev)")
-    if any(recording.partition == "test" for recording in dev):
-        raise ValueError("protocol='paper' tunes on dev, never on test: fix the settings first")
-    return dev
+def _rating_score(dimension: str, traces: dict[str, Any], corpus: Corpus) -> Score:
+    scored = corpus.where(lambda r: r.id in traces, "the recordings that were predicted")
+    result = ccc_score(
+        [r.rating(dimension) for r in scored],
+        [traces[r.id] for r in scored],
+        [r.speaker for r in scored],
+        [r.stimulus or r.speaker for r in scored],
+    )
+    if shared := shared_stimuli(scored, corpus):
+        count = "1 stimulus is" if len(shared) == 1 else f"{len(shared)} stimuli are"
+        caution = f"{count} in both the training and the scored data, which can inflate the score"
+        return replace(result, caution=caution)
+    return result
 
 
-def _fold_indices(speakers: np.ndarray, cv: Any) -> Iterable[tuple[np.ndarray, np.ndarray]]:
-    if hasattr(cv, "get_n_splits"):
-        return cv.split(speakers, groups=speakers)
-    if not isinstance(cv, int | np.integer) or cv < 2:
-        raise ValueError(f"cv is {cv!r}, not None, 'test', 2 folds or more, or a splitter")
-    fold = np.unique(speakers, return_inverse=True)[1] % cv
-    return ((np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold))
-
-
-def _with_ids(corpus: Any, ids: np.ndarray) -> Any:
-    wanted = set(ids)
-    return corpus.where(lambda item: item.id in wanted)
-
-
-def _fit_one(system: Any, train: Any, held_out: Any) -> list[Any]:
-    return [fit_clone(system, train, held_out)]
-
-
-def _predict_fold(
-    fit_systems: Callable[[Any, Any], Sequence[Any]], train: Any, held_out: Any
-) -> list[Predictions]:
-    systems = fit_systems(train, held_out)
-    if hasattr(systems, "predict"):
-        return systems.predict(held_out)
-    return [system.predict(held_out) for system in systems]
+def _interview_scores(predictions: Predictions, corpus: Interviews) -> dict[Any, Score]:
+    called = predictions["depressed"]
+    scored = corpus.where(lambda i: i.id in called, "the interviews that were predicted")
+    speakers = [interview.speaker for interview in scored]
+    scores: dict[Any, Score] = {}
+    scores |= classification_scores(scored.labels(), [called[id] for id in scored.ids], speakers)
+    if "estimate" in predictions and all(interview.score is not None for interview in scored):
+        estimates = [predictions["estimate"][id] for id in scored.ids]
+        scores |= regression_scores(scored.scores(), estimates, speakers)
+    return scores

@@ -1,12 +1,14 @@
-"""The challenges' measures: concordance for traces, F1 for decisions."""
+"""The challenges' measures: concordance for traces, F1 for decisions, errors for totals."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
-from affectlib.intervals import Score, bootstrap
+from affectlib.intervals import CONFIDENCE, Score, bootstrap
 
 #: One trace, or a list with one trace for each recording.
 type Traces = ArrayLike | Sequence[np.ndarray]
@@ -38,9 +40,24 @@ def ccc(y_true: Traces, y_pred: Traces, *, per_recording: bool = False) -> float
     return float(_concordance(_moment_sums(pairs).sum(axis=0)))
 
 
-def ccc_score(y_true: Traces, y_pred: Traces, units: Sequence[str]) -> Score:
-    """Pooled CCC with its interval; ``units`` names the speaker or segment of each trace."""
-    return bootstrap(_concordance, _moment_sums(_paired_traces(y_true, y_pred)), units)
+def ccc_score(
+    y_true: Traces, y_pred: Traces, units: Sequence[str], stimuli: Sequence[str] | None = None
+) -> Score:
+    """Pooled CCC with its interval. ``units`` and ``stimuli`` name each trace, for `bootstrap`."""
+    return bootstrap(_concordance, _moment_sums(_paired_traces(y_true, y_pred)), units, stimuli)
+
+
+def regression_scores(
+    y_true: ArrayLike, y_pred: ArrayLike, units: Sequence[str]
+) -> dict[str, Score]:
+    """``"mae"``, ``"rmse"`` and ``"ccc"`` of two (n_items,) vectors, with intervals over units."""
+    [(truth, estimate)] = _paired_traces(np.asarray(y_true), np.asarray(y_pred))
+    errors = np.column_stack([np.ones(len(truth)), abs(estimate - truth), (estimate - truth) ** 2])
+    return {
+        "mae": bootstrap(lambda totals: totals.T[1] / totals.T[0], errors, units),
+        "rmse": bootstrap(lambda totals: np.sqrt(totals.T[2] / totals.T[0]), errors, units),
+        "ccc": ccc_score(list(truth[:, None]), list(estimate[:, None]), units),
+    }
 
 
 def classification_scores(
@@ -51,6 +68,7 @@ def classification_scores(
     Parameters
     ----------
     y_true, y_pred : array-like of bool, shape (n_decisions,)
+        True and False, or 1 and 0.
     units : sequence of str of length n_decisions
         The interview or speaker that each decision belongs to.
 
@@ -58,31 +76,50 @@ def classification_scores(
     -------
     dict
         Keyed by ``(measure, class)``: the measure is ``"f1"``, ``"precision"``, ``"recall"`` or
-        ``"balanced accuracy"``, and the class ``True`` or ``False``. A ratio of 0/0 counts as 0.
+        ``"balanced accuracy"``, and the class ``True`` or ``False``. A value of 0/0 counts as 0,
+        but a resample of 0/0 is left out of the interval.
     """
-    truth, decision = np.asarray(y_true, dtype=bool), np.asarray(y_pred, dtype=bool)
+    truth, decision = _as_decisions(y_true, "y_true"), _as_decisions(y_pred, "y_pred")
     if truth.shape != decision.shape or truth.ndim != 1 or not len(truth):
         raise ValueError(f"expected two equal vectors, got {truth.shape} and {decision.shape}")
     scores = {}
     for positive in (True, False):
         actual, called = truth == positive, decision == positive
-        counts = np.column_stack([actual & called, actual, called, ~actual & ~called, ~actual])
+        outcomes = [actual & called, actual & ~called, ~actual & called, ~actual & ~called]
         for name in ("f1", "precision", "recall", "balanced accuracy"):
-            scores[name, positive] = bootstrap(partial(_measure, name), counts, units)
+            scores[name, positive] = _count_score(name, np.column_stack(outcomes), units)
     return scores
 
 
-def _ratio(numerator: np.ndarray, denominator: np.ndarray, undefined: float = 0) -> np.ndarray:
-    result = np.full(np.shape(numerator), undefined, dtype=float)
-    return np.divide(numerator, denominator, out=result, where=denominator > 0)
+def _as_decisions(values: ArrayLike, name: str) -> np.ndarray:
+    array = np.asarray(values)
+    if wrong := [value for value in array.ravel().tolist() if value not in (0, 1)]:
+        raise ValueError(f"{name} must hold True and False, or 1 and 0, but holds {wrong[0]!r}")
+    return array.astype(bool)
+
+
+def _count_score(name: str, outcomes: np.ndarray, units: Sequence[str]) -> Score:
+    measure, totals = partial(_measure, name), outcomes.sum(axis=0)
+    result = bootstrap(measure, outcomes, units)
+    # Resampling cannot show a kind of mistake that a small sample happens to lack. So ask how far
+    # z^2 (about 4) more cases of one outcome would move the measure. For a proportion of 0 or 1,
+    # that gives Wilson's interval.
+    with np.errstate(invalid="ignore"):
+        moved = measure(totals + ndtri((1 + CONFIDENCE) / 2) ** 2 * np.eye(4))
+    if name == "balanced accuracy" and np.isnan(result.value):  # only one class is present
+        result = replace(result, value=float(totals[[0, 3]].sum() / totals.sum()))
+    value = float(np.nan_to_num(result.value))
+    reached = np.append(moved, value)
+    margins = value - float(np.nanmin(reached)), float(np.nanmax(reached)) - value
+    return replace(result, value=value, margins=margins)
 
 
 def _measure(name: str, totals: np.ndarray) -> np.ndarray:
-    hits, actual, called, rejections, others = totals.T
-    if name == "balanced accuracy":  # over the classes that are present
-        recalls = _ratio(hits, actual) + _ratio(rejections, others)
-        return _ratio(recalls, np.sign(actual) + np.sign(others))
-    return _ratio(hits, {"f1": (actual + called) / 2, "precision": called, "recall": actual}[name])
+    hits, misses, false_alarms, rejections = totals.T
+    if name == "balanced accuracy":
+        return (hits / (hits + misses) + rejections / (rejections + false_alarms)) / 2
+    wrong = {"f1": (misses + false_alarms) / 2, "precision": false_alarms, "recall": misses}
+    return hits / (hits + wrong[name])
 
 
 def _as_traces(values: Traces) -> list[np.ndarray]:
@@ -118,4 +155,5 @@ def _moment_sums(pairs: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
 
 def _concordance(totals: np.ndarray) -> np.ndarray:
     _, mean_x, mean_y, squares, product = totals.T / totals.T[0]
-    return _ratio(2 * (product - mean_x * mean_y), squares - 2 * mean_x * mean_y, undefined=1)
+    covariance, spread = product - mean_x * mean_y, squares - 2 * mean_x * mean_y
+    return np.divide(2 * covariance, spread, out=np.ones_like(spread), where=~(spread <= 0))

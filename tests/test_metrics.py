@@ -50,7 +50,7 @@ def test_unusable_traces_are_refused(pair):
 def test_classification_scores_agree_with_scikit_learn(pairs):
     truth, decision = np.array([(True, False), (False, False), *pairs]).T
     ours = classification_scores(truth, decision, [str(k) for k in range(len(truth))])
-    peer = precision_recall_fscore_support(truth, decision, labels=[False, True], zero_division=0)
+    peer = precision_recall_fscore_support(truth, decision, average=None, zero_division=0)
     for name, values in zip(["precision", "recall", "f1"], peer, strict=False):
         assert [ours[name, False].value, ours[name, True].value] == pytest.approx(values)
     assert ours["balanced accuracy", True].value == pytest.approx(

@@ -6,9 +6,7 @@ from affectlib.depression.systems import (
     RegressionSystem,
     Search,
     VotingSystem,
-    evaluate,
     mean_f1,
-    score,
 )
 from affectlib.depression.voting import (
     MeanThreshold,
@@ -18,6 +16,7 @@ from affectlib.depression.voting import (
     vtc_classifier,
 )
 from affectlib.depression.windows import vtc_windows
+from affectlib.evaluation import evaluate, score
 
 __all__ = [
     "Egemaps",

@@ -1,60 +1,49 @@
 """Systems that fit on interviews and decide, for each, whether to call it depressed."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from affectlib.choosing import Trial, first_best
 from affectlib.depression.extraction import Features, extract
 from affectlib.depression.voting import MeanThreshold, WindowVote
 from affectlib.errors import MissingInputError
-from affectlib.evaluation import cross_predict, fit_clone, tuning_corpus
+from affectlib.evaluation import cross_predict
 from affectlib.intervals import Score
 from affectlib.interview import Interviews
-from affectlib.metrics import classification_scores
-
-#: ``"depressed"`` (the decision) or ``"score"`` (what was thresholded), then the interview's id.
-type Decisions = dict[str, dict[str, Any]]
-
-
-def score(decisions: Decisions, corpus: Interviews) -> dict[tuple[str, bool], Score]:
-    """Return `classification_scores` of the decided interviews, with intervals over them."""
-    called = decisions["depressed"]
-    decided = corpus.where(lambda interview: interview.id in called)
-    return classification_scores(decided.labels(), [called[id] for id in decided.ids], decided.ids)
-
-
-def evaluate(system: Any, corpus: Interviews, cv: Any = None) -> dict[tuple[str, bool], Score]:
-    """Return the `score` of `cross_predict`: by default, train against dev."""
-    return score(cross_predict(system, corpus, cv), corpus)
+from affectlib.system import Predictions, System, fit_clone
+from affectlib.tuning import BestOf, first_best
 
 
 def mean_f1(scores: Mapping[tuple[str, bool], Score]) -> Score:
     """Return the mean of both classes' F1, by which the paper compares its systems."""
-    yes, no = scores["f1", True], scores["f1", False]
-    return Score((yes.value + no.value) / 2, yes.units, (yes.resamples + no.resamples) / 2)
+    return (scores["f1", True] + scores["f1", False]) * 0.5
 
 
-class _Thresholded(BaseEstimator):
-    threshold: float
+class _Thresholded(System):
+    threshold: Any
 
     def predict_score(self, corpus: Interviews) -> np.ndarray:
         """Return the value to be thresholded, shape (n_interviews,)."""
         raise NotImplementedError
 
-    def predict(self, corpus: Interviews) -> Decisions:
+    def predict(self, corpus: Interviews) -> Predictions:
         """Return each interview's ``"score"`` and whether it is called ``"depressed"``."""
+        return self.predict_at([self.threshold], corpus)[0]
+
+    def predict_at(self, thresholds: Sequence[Any], corpus: Interviews) -> list[Predictions]:
+        """Return what `predict` would with each threshold."""
         scores = dict(zip(corpus.ids, self.predict_score(corpus).tolist(), strict=True))
-        called = {id: value > self.threshold for id, value in scores.items()}
-        return {"depressed": called, "score": scores}
+        return [
+            {"depressed": {id: value > limit for id, value in scores.items()}, "score": scores}
+            for limit in thresholds
+        ]
 
 
 class VotingSystem(_Thresholded):
@@ -73,11 +62,9 @@ class VotingSystem(_Thresholded):
         self.classifier = classifier
         self.threshold = threshold
 
-    def fit(self, corpus: Interviews) -> Self:
-        """Fit on the interviews' binary labels."""
+    def _fit(self, corpus: Interviews, dev: Interviews | None) -> None:
         labels = corpus.labels()
         self.model_ = WindowVote(self.classifier).fit(extract(self.features, corpus), labels)
-        return self
 
     def predict_score(self, corpus: Interviews) -> np.ndarray:
         """Return the share of votes for depressed, shape (n_interviews,)."""
@@ -103,11 +90,9 @@ class RegressionSystem(_Thresholded):
         self.regressor = regressor
         self.threshold = threshold
 
-    def fit(self, corpus: Interviews) -> Self:
-        """Fit on the interviews' PHQ-8 scores."""
+    def _fit(self, corpus: Interviews, dev: Interviews | None) -> None:
         scores = corpus.scores()
         self.model_ = MeanThreshold(self.regressor).fit(extract(self.features, corpus), scores)
-        return self
 
     def predict_score(self, corpus: Interviews) -> np.ndarray:
         """Return the predicted PHQ-8 score, shape (n_interviews,)."""
@@ -139,8 +124,7 @@ class LogisticFusion(_Thresholded):
         self.stacking_folds = stacking_folds
         self.threshold = threshold
 
-    def fit(self, corpus: Interviews) -> Self:
-        """Fit the systems, then the fusion."""
+    def _fit(self, corpus: Interviews, dev: Interviews | None) -> None:
         if len(set(corpus.labels())) < 2:
             raise MissingInputError("training data of both classes")
         self.systems_ = [fit_clone(system, corpus) for system in self.systems]
@@ -152,7 +136,6 @@ class LogisticFusion(_Thresholded):
         self.model_ = make_pipeline(StandardScaler(), logistic)
         self.model_.fit(_score_columns(outputs, corpus), corpus.labels())
         self.weights_ = logistic.coef_[0]
-        return self
 
     def predict_score(self, corpus: Interviews) -> np.ndarray:
         """Return the probability of depressed, shape (n_interviews,)."""
@@ -160,7 +143,7 @@ class LogisticFusion(_Thresholded):
         return self.model_.predict_proba(_score_columns(outputs, corpus))[:, 1]
 
 
-class Search(BaseEstimator):
+class Search(BestOf):
     """Choose a system's settings by the mean F1 of the two classes. Ties go to the earliest.
 
     Parameters
@@ -168,11 +151,8 @@ class Search(BaseEstimator):
     system : `VotingSystem`, `RegressionSystem` or `LogisticFusion`
     grid : mapping of parameter name to values
         As for scikit-learn's ``GridSearchCV``. Trying a ``"threshold"`` costs no further fit.
-    protocol : {"held-out", "paper"}
-        Choose by folds inside the training interviews, or, as the paper does, on the dev
-        interviews that are then scored.
-    cv : int or splitter
-        The inner folds.
+    protocol, cv
+        As for `BestOf`.
 
     Attributes
     ----------
@@ -197,36 +177,34 @@ class Search(BaseEstimator):
         self.protocol = protocol
         self.cv = cv
 
-    def fit(self, corpus: Interviews, dev: Any = None) -> Self:
-        """Fit on ``corpus``. Only the paper's protocol looks at ``dev``."""
-        dev = tuning_corpus(self.protocol, dev)
-        grid = {name: list(values) for name, values in self.grid.items()}
-        thresholds = grid.pop("threshold", [self.system.threshold])
-        settings = list(ParameterGrid(grid))
+    def _fit(self, corpus: Interviews, dev: Interviews | None) -> None:
+        grid = {name: values for name, values in self.grid.items() if name != "threshold"}
+        settings, thresholds = list(ParameterGrid(_as_lists(grid))), self._thresholds()
         candidates = [clone(self.system).set_params(**setting) for setting in settings]
-        trial = Trial(candidates, corpus, dev, self.cv)
-        judged = (dev or corpus).where(lambda item: item.id in trial.predictions[0]["score"])
+        merits, fitted = self._compare(candidates, corpus, dev)
         tries = [{**setting, "threshold": value} for setting in settings for value in thresholds]
-        called = _score_columns(trial.predictions, judged)[:, :, None] > np.array(thresholds)
-        merits = _mean_f1_of_columns(judged.labels(), called.reshape(len(judged), -1))
-        self.scores_ = pd.DataFrame(tries).assign(**{"mean F1": merits})
-        best = first_best(merits)
+        self.scores_ = pd.DataFrame(tries).join(pd.DataFrame(merits))
+        best = first_best(self.scores_["mean F1"])
         self.chosen_ = tries[best]
-        self.system_ = trial.fitted(best // len(thresholds))
+        self.system_ = fitted(best // len(thresholds))
         self.system_.set_params(threshold=self.chosen_["threshold"])
-        return self
 
-    def predict(self, corpus: Interviews) -> Decisions:
+    def _thresholds(self) -> list[Any]:
+        return _as_lists(self.grid).get("threshold", [self.system.threshold])
+
+    def _tries(self, fits: Sequence[Any], corpus: Interviews) -> list[Predictions]:
+        return [tried for fit in fits for tried in fit.predict_at(self._thresholds(), corpus)]
+
+    def predict(self, corpus: Interviews) -> Predictions:
         """Predict with the chosen settings."""
         return self.system_.predict(corpus)
 
 
-def _score_columns(outputs: Sequence[Decisions], corpus: Interviews) -> np.ndarray:
+def _score_columns(outputs: Sequence[Predictions], corpus: Interviews) -> np.ndarray:
     return np.array([[output["score"][id] for output in outputs] for id in corpus.ids])
 
 
-def _mean_f1_of_columns(labels: np.ndarray, called: np.ndarray) -> np.ndarray:
-    """Score every column of decisions at once, without the intervals' cost."""
-    truth = np.broadcast_to(labels[:, None], called.shape)
-    both = np.hstack([truth, ~truth]), np.hstack([called, ~called])
-    return f1_score(*both, average=None, zero_division=0).reshape(2, -1).mean(axis=0)
+def _as_lists(grid: Mapping[str, Any]) -> dict[str, list[Any]]:
+    return {
+        name: [values] if np.isscalar(values) else list(values) for name, values in grid.items()
+    }

@@ -13,6 +13,7 @@ from sklearn.svm import LinearSVC, LinearSVR
 from sklearn.utils.validation import check_is_fitted
 
 from affectlib.errors import MissingInputError
+from affectlib.system import as_estimator
 
 #: One array of shape (n_rows, n_columns) for each interview or utterance. It may have no rows.
 type Sequences = Sequence[np.ndarray]
@@ -73,7 +74,7 @@ class WindowVote(BaseEstimator):
         rows, targets = _labelled_rows(sequences, np.asarray(labels, dtype=bool))
         if targets.all() or not targets.any():
             raise MissingInputError("training data of both classes")
-        self.classifier_ = clone(self.classifier).fit(rows, targets)
+        self.classifier_ = clone(as_estimator(self.classifier)).fit(rows, targets)
         return self
 
     def predict_score(self, sequences: Sequences) -> np.ndarray:
@@ -107,7 +108,7 @@ class MeanThreshold(BaseEstimator):
         """Give each row its sequence's score, and fit the regressor."""
         rows, targets = _labelled_rows(sequences, np.asarray(scores, dtype=float))
         self.mean_ = float(targets.mean())
-        self.regressor_ = clone(self.regressor).fit(rows, targets - self.mean_)
+        self.regressor_ = clone(as_estimator(self.regressor)).fit(rows, targets - self.mean_)
         return self
 
     def predict_score(self, sequences: Sequences) -> np.ndarray:
@@ -137,6 +138,6 @@ def _mean_outputs(
     means = np.full(len(lengths), if_empty)
     if lengths.any():
         rows, owners = _labelled_rows(sequences, np.arange(len(lengths)))
-        totals = np.bincount(owners, weights=predict(rows), minlength=len(lengths))
+        totals = np.bincount(owners, weights=np.ravel(predict(rows)), minlength=len(lengths))
         np.divide(totals, lengths, out=means, where=lengths > 0)
     return means

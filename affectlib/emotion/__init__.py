@@ -6,7 +6,7 @@ from affectlib.emotion.feature_fusion import FeatureFusion, linear_svr
 from affectlib.emotion.first_stage import FirstStage
 from affectlib.emotion.gender import PerGender
 from affectlib.emotion.preprocessing import add_smoothed, scale_by_speaker
-from affectlib.emotion.search import Average, BestOf, StepSearch
+from affectlib.emotion.search import Average, StepSearch
 from affectlib.emotion.selection import (
     ChangePartition,
     LargeChanges,
@@ -17,6 +17,7 @@ from affectlib.emotion.selection import (
 )
 from affectlib.emotion.stacking import DecisionFusion, OAFusion, OARegression
 from affectlib.emotion.sweep import delay_scores, delay_sweep, measured_lag
+from affectlib.tuning import BestOf
 
 __all__ = [
     "Average",

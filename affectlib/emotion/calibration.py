@@ -1,23 +1,24 @@
 """Centre and scale predictions, since CCC punishes a wrong mean or spread."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from affectlib.corpus import Corpus
-from affectlib.evaluation import Predictions, cross_predict, fit_clone, tuning_corpus
+from affectlib.errors import check_choice, check_names
+from affectlib.evaluation import cross_predict
 from affectlib.metrics import ccc
+from affectlib.system import Predictions, System, fit_clone, tuning_corpus
 
 
-class Calibrated(BaseEstimator):
+class Calibrated(System):
     """Apply a gain and an offset to a system's predictions.
 
     Parameters
     ----------
     system : system
-    dimensions : sequence of str, optional
+    dimensions : str or sequence of str, optional
         Those to calibrate; the others pass through. By default, all.
     method : {"moments", "baseline"}
         Match the ratings' mean and deviation, or follow the AVEC 2016 baseline: centre, then
@@ -48,10 +49,10 @@ class Calibrated(BaseEstimator):
         self.protocol = protocol
         self.cv = cv
 
-    def fit(self, corpus: Corpus, dev: Corpus | None = None) -> Self:
-        """Fit on ``corpus``. Only the paper's protocol looks at ``dev``."""
-        if self.method not in _METHODS:
-            raise ValueError(f"method is {self.method!r}, not one of {tuple(_METHODS)}")
+    def _fit(self, corpus: Corpus, dev: Corpus | None) -> None:
+        check_choice("method", self.method, _METHODS)
+        named = corpus.dimensions if self.dimensions is None else self.dimensions
+        dimensions = check_names(named, corpus.dimensions, "ratings")
         reference = tuning_corpus(self.protocol, dev) or corpus
         self.system_ = fit_clone(self.system, corpus, dev)
         if reference is corpus and self.cv is not None:
@@ -60,11 +61,10 @@ class Calibrated(BaseEstimator):
             predictions = self.system_.predict(reference)
         self.lines_ = dict.fromkeys(predictions, (1.0, 0.0))
         for dimension, traces in predictions.items():
-            if self.dimensions is None or dimension in self.dimensions:
+            if dimension in dimensions:
                 truth = np.concatenate([reference[id].rating(dimension) for id in traces])
                 predicted = np.concatenate(list(traces.values()))
                 self.lines_[dimension] = _METHODS[self.method](truth, predicted)
-        return self
 
     def predict(self, corpus: Corpus) -> Predictions:
         """Return the calibrated predictions."""

@@ -5,6 +5,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.stats import binom
 
+from affectlib.errors import check_choice
+
 REALIGNMENTS = ("binomial", "shift", "none")
 
 
@@ -38,8 +40,7 @@ def realign(trace: np.ndarray, delay: int, how: str = "binomial") -> np.ndarray:
     -------
     ndarray of shape (n_frames,)
     """
-    if how not in REALIGNMENTS:
-        raise ValueError(f"realignment is {how!r}, not one of {REALIGNMENTS}")
+    check_choice("realign", how, REALIGNMENTS)
     if how == "none" or not delay:
         return trace
     padded = np.pad(trace, (2 * delay, 0), mode="edge")

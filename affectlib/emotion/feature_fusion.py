@@ -9,8 +9,8 @@ from sklearn.svm import LinearSVR
 
 from affectlib.corpus import Corpus
 from affectlib.emotion.delay import realign, to_frames
-from affectlib.emotion.frame_system import FrameSystem, Siblings, by_recording, for_dimension
-from affectlib.evaluation import Predictions
+from affectlib.emotion.frame_system import FrameSystem, by_recording, for_dimension
+from affectlib.system import Predictions
 
 
 def linear_svr(C: float, epsilon: float = 0.1) -> LinearSVR:
@@ -30,10 +30,10 @@ class FeatureFusion(FrameSystem):
 
     Parameters
     ----------
-    regressor : scikit-learn regressor
-    modalities : sequence of str, optional
+    regressor : scikit-learn regressor, or any object with ``fit(X, y)`` and ``predict(X)``
+    modalities : str or sequence of str, optional
         By default, all.
-    dimensions : sequence of str, optional
+    dimensions : str or sequence of str, optional
         By default, all that are rated.
     delay : float
         The 2015 paper's compensation: train on ratings this much later than their features, then
@@ -79,18 +79,17 @@ class FeatureFusion(FrameSystem):
         self.select = select
         self.scale = scale
 
-    def fit(self, corpus: Corpus) -> Self:
-        """Fit on every recording of ``corpus``."""
+    def _fit(self, corpus: Corpus, dev: Corpus | None) -> None:
         self._read_corpus(corpus)
-        self._fit_inputs(corpus, self._inputs(corpus), [self.delay])
-        return self
+        [self.models_] = self._fit_inputs(corpus, self._inputs(corpus), [self.delay])
 
     def fit_delays(self, corpus: Corpus, delays: Sequence[float]) -> list[Self]:
         """Return one fitted copy for each delay. RVMs share their passes over the features."""
         base = copy(self)
         base._read_corpus(corpus)
+        base._note_training_data(corpus)
         fits = base._fit_inputs(corpus, base._inputs(corpus), delays)
-        systems = Siblings(copy(base) for _ in delays)
+        systems = [copy(base) for _ in delays]
         for system, delay, models in zip(systems, delays, fits, strict=True):
             system.delay, system.models_ = delay, models
         return systems

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator, clone
 
 from affectlib.corpus import Corpus
 from affectlib.emotion.feature_fusion import FeatureFusion
-from affectlib.evaluation import Predictions, fit_clone
+from affectlib.errors import as_names, check_names
+from affectlib.system import Predictions, fit_clone
 
 
 class FirstStage:
@@ -26,16 +27,18 @@ class FirstStage:
     """
 
     def __init__(self, systems: dict[str, Any]) -> None:
-        self._members = [(name, _Shared(clone(s), _Memory())) for name, s in systems.items()]
+        self._members = [
+            (name, _Shared(system, _Memory()))
+            for name, system in clone(systems, safe=False).items()
+        ]
 
     @classmethod
     def per_modality(
         cls, regressor: Any, modalities: Iterable[str], name: str = "", **settings: Any
     ) -> FirstStage:
         """Make one `FeatureFusion`, with ``settings``, for each modality; ``name`` is a prefix."""
-        return cls(
-            {f"{name} {m}".strip(): FeatureFusion(regressor, [m], **settings) for m in modalities}
-        )
+        systems = {m: FeatureFusion(regressor, [m], **settings) for m in as_names(modalities)}
+        return cls({f"{name} {m}".strip(): system for m, system in systems.items()})
 
     def fitted_on(self, corpus: Corpus) -> list[tuple[str, Any]]:
         """Return each system's name and its fit to ``corpus``."""
@@ -46,7 +49,9 @@ class FirstStage:
         return [(name, member.fits[corpus]) for name, member in self._members]
 
     def __getitem__(self, name: str) -> Any:
-        return clone(dict(self._members)[name])
+        members = dict(self._members)
+        check_names(name, members, "in the first stage")
+        return clone(members[name])
 
     def __add__(self, other: FirstStage) -> FirstStage:
         joined = FirstStage({})

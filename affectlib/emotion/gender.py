@@ -1,17 +1,17 @@
 """Gender-dependent training (Huang et al., 2016, section 6.2.4), and its control."""
 
 from itertools import zip_longest
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from affectlib.corpus import GENDERS, Corpus
 from affectlib.errors import MissingInputError
-from affectlib.evaluation import Predictions, fit_clone, merge
+from affectlib.evaluation import merge
+from affectlib.system import Predictions, System, fit_clone
 
 
-class PerGender(BaseEstimator):
+class PerGender(System):
     """Train one copy of a system on women and one on men, and give each speaker their own.
 
     Parameters
@@ -34,8 +34,7 @@ class PerGender(BaseEstimator):
         self.control = control
         self.seed = seed
 
-    def fit(self, corpus: Corpus, dev: Corpus | None = None) -> Self:
-        """Fit on ``corpus``. ``dev`` is passed on to a system that names the paper's protocol."""
+    def _fit(self, corpus: Corpus, dev: Corpus | None) -> None:
         self.speakers_ = {
             gender: sorted({recording.speaker for recording in part})
             for gender, part in _by_gender(corpus).items()
@@ -48,7 +47,6 @@ class PerGender(BaseEstimator):
             for gender, names in self.speakers_.items()
             if scored is None or gender in scored
         }
-        return self
 
     def predict(self, corpus: Corpus) -> Predictions:
         """Predict each recording with the copy for its speaker's gender."""

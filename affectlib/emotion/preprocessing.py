@@ -11,9 +11,12 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from affectlib.corpus import Corpus, Recording
 from affectlib.emotion.frame_system import for_dimension
+from affectlib.errors import as_names, check_choice, check_names
 
 _SCALERS = {"minmax": MinMaxScaler, "z": StandardScaler}
 _SHARED = ""  # in place of a dimension: the features that serve them all
+# The 2016 paper scales these sets, which some downloads of RECOLA lack.
+_MAY_BE_ABSENT = {"video_appearance", "video_geometric"}
 
 
 def scale_by_speaker(corpus: Corpus, modalities: Any, method: str = "minmax") -> Corpus:
@@ -27,14 +30,18 @@ def scale_by_speaker(corpus: Corpus, modalities: Any, method: str = "minmax") ->
     method : {"minmax", "z"}
         To the range [0, 1], or to zero mean and unit deviation. A constant column becomes 0.
     """
-    if method not in _SCALERS:
-        raise ValueError(f"method is {method!r}, not one of {tuple(_SCALERS)}")
+    check_choice("method", method, _SCALERS)
+    by_dimension = modalities.values() if isinstance(modalities, Mapping) else [modalities]
+    named = set(chain(*map(as_names, by_dimension)))
+    check_names(sorted(named - _MAY_BE_ABSENT), corpus.modalities, "features")
+    # A speaker's recordings share their statistics, so their columns must be in one order.
+    columns = {name: names for name, names in corpus.columns.items() if name in named}
+    corpus = corpus.map(lambda recording: recording.with_columns(columns))
     scaled = {r.id: {d: dict(sets) for d, sets in r.dimension_features.items()} for r in corpus}
     # An unrated corpus names its dimensions only in its features, or not at all.
     others = modalities if isinstance(modalities, Mapping) else chain(*scaled.values())
     for dimension in dict.fromkeys([*corpus.dimensions, *others]) or [_SHARED]:
-        names = for_dimension(modalities, dimension)
-        for modality in [names] if isinstance(names, str) else names:
+        for modality in as_names(for_dimension(modalities, dimension)):
             for id, values in _scaled(corpus, modality, dimension, method).items():
                 scaled[id].setdefault(dimension, {})[modality] = values
 
@@ -69,8 +76,14 @@ def add_smoothed(corpus: Corpus, deviations: Sequence[float]) -> Corpus:
 
     def smooth(recording: Recording) -> Recording:
         by_dimension = {name: extend(f) for name, f in recording.dimension_features.items()}
+        columns = {
+            f"{m}~{s:g}": names for s in deviations for m, names in recording.columns.items()
+        }
         return replace(
-            recording, features=extend(recording.features), dimension_features=by_dimension
+            recording,
+            features=extend(recording.features),
+            dimension_features=by_dimension,
+            columns={**recording.columns, **columns},
         )
 
     return corpus.map(smooth)

@@ -1,13 +1,14 @@
 """The two-stage fusion schemes (Huang et al., 2015, sections 3.6 to 3.8)."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 from affectlib.corpus import Corpus
 from affectlib.emotion.delay import to_frames
 from affectlib.emotion.first_stage import FirstStage
 from affectlib.emotion.frame_system import FrameSystem, Input, for_dimension
-from affectlib.evaluation import Predictions, merge, split
+from affectlib.evaluation import merge, split
+from affectlib.system import Predictions, check_unseen
 
 #: Each first-stage system's name and outputs.
 type Outputs = list[tuple[str, Predictions]]
@@ -18,20 +19,22 @@ class _Stacked(FrameSystem):
     stacking_cv: Any
     staircases: FirstStage | None = None
 
-    def fit(self, corpus: Corpus) -> Self:
-        """Fit both stages on ``corpus``."""
+    def _fit(self, corpus: Corpus, dev: Corpus | None) -> None:
         self._read_corpus(corpus)
         self.first_stage_, self.staircases_ = self._fit_first(corpus)
-        if self.stacking_cv is None:
-            self._fit_inputs(corpus, self._inputs(corpus))
-            return self
+        inputs = self._inputs(corpus) if self.stacking_cv is None else self._held_out_inputs(corpus)
+        [self.models_] = self._fit_inputs(corpus, inputs)
+
+    def _held_out_inputs(self, corpus: Corpus) -> dict[str, list[Input]]:
         splits = split(corpus, self.stacking_cv)
         if sum(len(held_out) for _, held_out in splits) < len(corpus):
             raise ValueError("stacking_cv must hold out every training recording once")
-        folds = [_outputs(*self._fit_first(train), held_out) for train, held_out in splits]
-        predictions, probabilities = (_merge_folds(part) for part in zip(*folds, strict=True))
-        self._fit_inputs(corpus, self._stack(corpus, predictions, probabilities))
-        return self
+        folds = []
+        for train, held_out in splits:
+            systems, staircases = self._fit_first(train)
+            check_unseen([systems, staircases], held_out)
+            folds.append(_outputs(systems, staircases, held_out))
+        return self._stack(corpus, *map(_merge_folds, zip(*folds, strict=True)))
 
     def _fit_first(self, corpus: Corpus) -> tuple[list, list]:
         if not isinstance(self.first_stage, FirstStage):

@@ -1,7 +1,6 @@
 """Find the raters' delay: by trying each one in a system, or directly from two traces."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 from affectlib.corpus import Corpus
 from affectlib.emotion.delay import to_frames
 from affectlib.emotion.feature_fusion import FeatureFusion
+from affectlib.emotion.frame_system import predict_together
 from affectlib.evaluation import cross_predict_each, score
 from affectlib.intervals import Score
 
@@ -51,8 +51,11 @@ def delay_scores(
     seconds = [round(float(delay), 9) for delay in delays]
     if not seconds:
         raise ValueError("delays is empty")
-    fit = partial(_fit_delays, FeatureFusion(regressor, **settings), seconds)
-    scores = [score(predictions, corpus) for predictions in cross_predict_each(fit, corpus, cv)]
+    system = FeatureFusion(regressor, **settings)
+    tries = cross_predict_each(
+        lambda train, _: system.fit_delays(train, seconds), predict_together, corpus, cv
+    )
+    scores = [score(predictions, corpus) for predictions in tries]
     return {
         dimension: {delay: found[dimension] for delay, found in zip(seconds, scores, strict=True)}
         for dimension in scores[0]
@@ -70,9 +73,3 @@ def measured_lag(truth: np.ndarray, trace: np.ndarray, rate: float, longest: flo
     lags = range(min(to_frames(longest, rate), n // 2) + 1)
     correlations = [np.corrcoef(truth[: n - lag], trace[lag:])[0, 1] for lag in lags]
     return int(np.nanargmax(correlations)) / rate
-
-
-def _fit_delays(
-    system: FeatureFusion, delays: Sequence[float], train: Corpus, held_out: Corpus
-) -> list[FeatureFusion]:
-    return system.fit_delays(train, delays)
