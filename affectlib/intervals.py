@@ -64,6 +64,8 @@ class Score:
         return self.value
 
     def __add__(self, other: Score) -> Score:
+        if not isinstance(other, Score):
+            return NotImplemented
         if self.units != other.units:
             raise ValueError("a paired difference needs two scores of the same speakers")
         return replace(
@@ -82,7 +84,7 @@ class Score:
         )
 
     def __sub__(self, other: Score) -> Score:
-        return self + other * -1
+        return self + other * -1 if isinstance(other, Score) else NotImplemented
 
     def __repr__(self) -> str:
         caution = f" ({self.caution})" if self.caution else ""
