@@ -10,7 +10,15 @@ import numpy as np
 from affectlib.corpus import GENDERS, PARTITIONS, Source
 from affectlib.errors import DataError, MissingInputError
 
-FACE_SETS = ("facet_emotions", "facet_aus", "landmarks_2d", "landmarks_3d", "gaze", "pose")
+FACE_SETS = (
+    "facet_emotions",
+    "facet_aus",
+    "landmarks_2d",
+    "landmarks_3d",
+    "gaze",
+    "pose",
+    "action_units",
+)
 
 
 class Scale(NamedTuple):
@@ -32,7 +40,6 @@ class Scale(NamedTuple):
 
 #: DAIC-WOZ's questionnaire, with the cut-off of its 2017 release.
 PHQ8 = Scale("PHQ-8", 0, 24, 10)
-MAX_SCORE, CUTOFF_2017 = 24, 10
 LABELS_2017 = f"2017 labels (PHQ-8 of {PHQ8.cutoff} or more)"
 
 
@@ -50,7 +57,8 @@ class Turn(NamedTuple):
 class Media(Protocol):
     """What was recorded. Hashable and picklable.
 
-    Its state is the key of cached features, unless it has a ``cache_key`` attribute.
+    Rows are cached under its ``cache_key``, if it has one, which must cover all that its methods
+    return; a ``Path`` in it counts by content. Without one it is read afresh each time.
     """
 
     def __hash__(self) -> int: ...

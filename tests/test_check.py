@@ -1,5 +1,3 @@
-import textwrap
-
 import numpy as np
 import pytest
 import soundfile
@@ -27,11 +25,10 @@ def test_a_partial_copy_is_usable_and_its_gaps_are_named(tmp_path):
         assert expected in str(report)
 
 
-def test_the_printed_template_is_a_genders_file(tmp_path):
+def test_genders_are_asked_for_until_they_are_given(tmp_path):
     root = recola(tmp_path / "copy", "2015")
-    template = str(check(root)).split("--genders):\n")[1].split("\n\n")[0]
-    put(tmp_path / "g.csv", textwrap.dedent(template + "\n").replace(",\n", ",female\n"))
-    assert {recording.gender for recording in load_corpus(root, tmp_path / "g.csv")} == {"female"}
+    assert "no gender for train_1" in str(check(root))
+    put(tmp_path / "g.csv", "id,gender\n" + "".join(f"{r.id},female\n" for r in load_corpus(root)))
     assert "--genders" not in str(check(root, tmp_path / "g.csv"))
 
 

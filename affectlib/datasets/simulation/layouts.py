@@ -10,10 +10,9 @@ from scipy.interpolate import make_interp_spline
 
 from affectlib.corpus import Recording
 from affectlib.datasets.folder import LISTING
-from affectlib.datasets.inventory import start_simulated_copy
-from affectlib.datasets.listings import format_genders
 from affectlib.datasets.manifest import manifest
 from affectlib.datasets.predictions import write_trace
+from affectlib.datasets.simulation.copies import as_table, start_simulated_copy
 from affectlib.datasets.simulation.designs import folder_design, recola_design
 from affectlib.datasets.simulation.effects import EmotionEffects
 from affectlib.datasets.simulation.emotion import Simulator
@@ -44,7 +43,7 @@ def write_simulated(
     if layout not in LAYOUTS:
         raise ValueError(f"layout is {layout!r}, not one of {LAYOUTS}")
     if layout == "daic-woz":
-        from affectlib.datasets.daic import write_daic  # slow to import
+        from affectlib.datasets.simulation.interview_layouts import write_daic  # slow to import
 
         write_daic(folder, size, seed)
         return
@@ -54,11 +53,11 @@ def write_simulated(
     simulator, write = Simulator(design, EmotionEffects(), seed), delayed(_write_recording)
     genders = Parallel()(write(simulator, n, root) for n in range(len(design.recordings)))
     rows = [(*pair, gender) for pair, gender in zip(design.recordings, genders, strict=True)]
+    rows.insert(0, ("id", "partition", "gender"))
     if is_recola:
-        text = format_genders({id: gender for id, _, gender in rows})
+        (root / "genders.csv").write_bytes(as_table((id, gender) for id, _, gender in rows))
     else:
-        text = "".join(",".join(row) + "\n" for row in [("id", "partition", "gender"), *rows])
-    (root / ("genders.csv" if is_recola else LISTING)).write_text(text, encoding="utf-8")
+        (root / LISTING).write_bytes(as_table(rows))
 
 
 def _write_recording(simulator: Simulator, position: int, root: Path) -> str | None:

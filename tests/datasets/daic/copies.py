@@ -33,11 +33,11 @@ def pose(n_frames=91):
     return "\n".join(lines) + "\n"
 
 
-def audio(seconds=3.0, rate=8000):
+def audio(seconds=3.0, rate=8000, sample=b"\x00\x10\x00\xf0"):
     content = io.BytesIO()
     with wave.open(content, "wb") as file:
         file.setparams((1, 2, rate, 0, "NONE", ""))
-        file.writeframes(b"\x00\x10\x00\xf0" * int(seconds * rate / 2))
+        file.writeframes(sample * int(seconds * rate / 2))
     return content.getvalue()
 
 

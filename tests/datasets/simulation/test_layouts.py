@@ -42,7 +42,8 @@ def test_a_folder_with_files_in_it_is_left_alone(tmp_path):
 
 def test_daic_woz_is_handed_an_untouched_folder(tmp_path, monkeypatch):
     calls = []
-    monkeypatch.setattr("affectlib.datasets.daic.write_daic", lambda *given: calls.append(given))
+    writer = "affectlib.datasets.simulation.interview_layouts.write_daic"
+    monkeypatch.setattr(writer, lambda *given: calls.append(given))
     write_simulated("daic-woz", tmp_path, "full", 2)
     assert calls == [(tmp_path, "full", 2)]
     assert not list(tmp_path.iterdir())

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from affectlib.datasets.daic import load_interviews, write_daic
-from affectlib.datasets.daic.simulate import simulate_participants
-from affectlib.datasets.daic.synthesis import Effects
+from affectlib.datasets.simulation.interview import Effects
+from affectlib.datasets.simulation.participants import simulate_participants
 from affectlib.errors import DataError
 from affectlib.interview import FACE_SETS
 
@@ -17,7 +17,7 @@ def test_a_written_copy_reads_back_as_simulated_despite_its_faults(tmp_path, rel
     assert (corpus.source.kind, corpus.source.release) == ("simulated", release)
     assert corpus.source.excluded == (("440",) if release == "2017" else ())
     people = simulate_participants("small", 0, Effects(), FRACTION)
-    truths = {person.interview.id: person.interview for person in people}
+    truths = {interview.id: interview for interview, _ in people}
     assert {"318", "321", "409", "487", "381", "367"} <= set(corpus.ids)
     for read in corpus:
         truth = truths[read.id]
@@ -28,7 +28,7 @@ def test_a_written_copy_reads_back_as_simulated_despite_its_faults(tmp_path, rel
             assert turn == pytest.approx(true_turn, abs=1e-3)
     read, truth = corpus["367"].media, truths["367"].media
     np.testing.assert_allclose(read.audio()[0], truth.audio()[0], atol=1e-4)
-    for name in FACE_SETS[0 if release == "2016" else 2 :]:
+    for name in FACE_SETS[0 if release == "2016" else 2 : -1]:
         np.testing.assert_allclose(read.face(name)[0], truth.face(name)[0], rtol=1e-5)
 
 

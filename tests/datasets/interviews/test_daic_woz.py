@@ -3,7 +3,9 @@ import pickle
 import numpy as np
 import pytest
 
-from affectlib.datasets.daic import check_daic, is_daic, load_interviews
+from affectlib.datasets.daic import check_daic, is_daic, load_interviews, simulate_interviews
+from affectlib.datasets.interviews.manifest import REPAIRS
+from affectlib.depression import Face, extract
 from affectlib.errors import DataError, MissingInputError
 from tests.datasets.daic import copies
 
@@ -44,34 +46,27 @@ def test_every_layout_gives_the_same_interviews(tmp_path, layout):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "cause", "quick"),
+    ("name", "content", "cause"),
     [
-        ("301_TRANSCRIPT.csv", None, "transcript is missing", True),
-        ("301_TRANSCRIPT.csv", b"a\tb\n1\t2\n", "needs the columns", True),
-        (
-            "301_TRANSCRIPT.csv",
-            copies.TRANSCRIPT.replace("0.500", "secret").encode(),
-            "row 3",
-            True,
-        ),
-        (
-            "301_TRANSCRIPT.csv",
-            copies.TRANSCRIPT.replace("Ellie", "secret").encode(),
-            "speaker",
-            True,
-        ),
-        ("301_AUDIO.wav", None, "no audio", True),
-        ("301_AUDIO.wav", b"not sound", "301_AUDIO.wav", True),
-        ("301_AUDIO.wav", copies.audio(rate=16000), "16000 samples a second", True),
-        ("301_AUDIO.wav", copies.audio(0.5), "before the transcript", False),
-        ("301_AUDIO.wav", copies.audio()[:40000], "301_AUDIO.wav", False),
-        ("301_CLNF_pose.txt", copies.pose().replace("Rz", "other").encode(), "5 channels", True),
-        ("301_CLNF_pose.txt", copies.pose().replace(", 1.5", ", 0.5").encode(), "count up", True),
-        ("301_CLNF_pose.txt", copies.pose(2000).encode()[:-9], "line 2001", False),
+        ("301_TRANSCRIPT.csv", None, "transcript is missing"),
+        ("301_TRANSCRIPT.csv", b"a\tb\n1\t2\n", "needs the columns"),
+        ("301_TRANSCRIPT.csv", copies.TRANSCRIPT.replace("0.500", "secret").encode(), "row 3"),
+        ("301_TRANSCRIPT.csv", copies.TRANSCRIPT.replace("Ellie", "secret").encode(), "speaker"),
+        ("301_AUDIO.wav", None, "no audio"),
+        ("301_AUDIO.wav", b"not sound", "301_AUDIO.wav"),
+        ("301_AUDIO.wav", copies.audio(rate=16000), "16000 usable samples"),
+        ("301_AUDIO.wav", copies.audio(0.5), "before the transcript"),
+        ("301_AUDIO.wav", copies.audio()[:40000], "301_AUDIO.wav"),
+        ("301_CLNF_pose.txt", copies.pose().replace("Rz", "other").encode(), "5 channels"),
+        ("301_CLNF_pose.txt", copies.pose().replace(", 1.5", ", 0.5").encode(), "count up"),
+        ("301_CLNF_pose.txt", copies.pose().replace("0.9, 1,", "0, 0,").encode(), "tracked in 0%"),
+        ("301_CLNF_pose.txt", copies.pose(20).encode(), "tracked in 7%"),
+        ("301_AUDIO.wav", copies.audio(sample=bytes(4)), "silent"),
+        ("301_CLNF_pose.txt", copies.pose(2000).encode()[:-9], "line 2001"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_an_unreadable_interview_is_named_and_left_out(root, name, content, cause, quick):
+def test_an_unreadable_interview_is_named_and_left_out(root, name, content, cause):
     load_interviews(root)  # what was cached about the sound files must not hide the damage
     if content is None:
         (root / name).unlink()
@@ -83,9 +78,37 @@ def test_an_unreadable_interview_is_named_and_left_out(root, name, content, caus
     (note,) = corpus.source.notes
     assert cause in note
     assert "secret" not in note and str(root) not in note
-    report = check_daic(root)
-    assert report.usable
-    assert report.source.excluded == (("301",) if quick else ())
+    assert check_daic(root).source.excluded == ("301",)
+
+
+def test_a_fault_that_interviews_share_is_said_once(root):
+    for id in (300, 304):
+        (root / f"{id}_AUDIO.wav").write_bytes(copies.audio(sample=b"\0\0\1\0"))
+    assert load_interviews(root).source.notes == (
+        "300, 304: left out alike; 300_AUDIO.wav: it is silent where the participant should be "
+        "heard.",
+    )
+
+
+def test_other_people_under_daic_woz_names_get_no_repairs(root):
+    with (root / "training_split.csv").open("a") as file:
+        file.write("321,0,1,0\n999,0,1,0\n")
+    for name, content in (copies.interview_files(321) | copies.interview_files(999)).items():
+        (root / name).write_bytes(content)
+    corpus = load_interviews(root)
+    assert (corpus.source.kind, corpus["321"].media.turns()) == ("own", copies.TURNS)
+
+
+@pytest.mark.parametrize("simulated", [False, True])
+def test_cached_rows_follow_a_change_to_the_interruptions(root, monkeypatch, simulated):
+    def rows():
+        corpus = simulate_interviews() if simulated else load_interviews(root)
+        (found,) = extract(Face("pose", 0.01), corpus.where(lambda i: i.id == "300"))
+        return len(found), corpus["300"].media.turns()
+
+    before, turns = rows()
+    monkeypatch.setitem(REPAIRS["interruptions"], "300", [turns[0].stop, turns[0].stop + 0.15])
+    assert rows() == (pytest.approx(before - 4.5, abs=0.5), turns)
 
 
 def test_a_truncated_zip_is_left_out_until_its_files_are_supplied(tmp_path):
@@ -130,6 +153,7 @@ def test_known_repairs_are_applied_and_reported(root):
         for name, content in copies.interview_files(id).items():
             (root / name).write_bytes(content)
     (root / "321_AUDIO.wav").write_bytes(copies.audio(7))
+    (root / "321_CLNF_pose.txt").write_text(copies.pose(210))
     with (root / "444_TRANSCRIPT.csv").open("a") as file:
         file.write("290\t291\tParticipant\tuh\n")
     corpus = load_interviews(root)
@@ -165,16 +189,29 @@ def test_facet_sets_are_told_apart_and_lost_faces_dropped(root):
 def test_no_readable_dev_interview_stops_the_load(root):
     for id in (302, 303):
         (root / f"{id}_TRANSCRIPT.csv").unlink()
-    with pytest.raises(DataError, match=r"no dev interview can be read \(302"):
+    with pytest.raises(DataError, match=r"no dev interview can be read. 302, 303: left out"):
         load_interviews(root)
     assert not check_daic(root).usable
 
 
+def test_one_training_interview_is_not_usable(root):
+    (root / "301_AUDIO.wav").unlink()
+    report = check_daic(root)
+    assert not report.usable
+    assert "both classes in train, but 0 of its 1" in str(report)
+
+
+def test_check_lists_only_the_files_that_are_read(root):
+    (root / "300_COVAREP.csv").touch()
+    names = {path.name for path in check_daic(root).files}
+    assert len(names) == 3 + 5 * 3 and {"dev_split.csv", "304_AUDIO.wav"} < names
+
+
 def test_check_says_which_tables_can_be_built(root):
     text = str(check_daic(root))
-    assert "Table 1 (VTC and token words): can be built" in text
-    assert "Table 3 (video): rows need FACET files" in text
-    assert "Table 11 (test): rows need test labels" in text
+    assert "Table 1; Table 2; Table 5: can be built" in text
+    assert "Table 3: rows need FACET files" in text
+    assert "Table 11: rows need test scores" in text
 
 
 def test_e_daic_is_refused_by_name(tmp_path):

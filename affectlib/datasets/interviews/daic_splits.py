@@ -1,4 +1,4 @@
-"""Read the split files, and tell the 2016 labels from the 2017 ones."""
+"""Read DAIC-WOZ's split files, and tell the 2016 labels from the 2017 ones."""
 
 import re
 from collections.abc import Mapping
@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from affectlib.corpus import GENDERS
-from affectlib.datasets.daic.files import Folder
-from affectlib.datasets.daic.manifest import (
+from affectlib.datasets.interviews.daic_files import Folder
+from affectlib.datasets.interviews.files import Entry
+from affectlib.datasets.interviews.manifest import (
     GENDER_CODES,
     ITEMS,
     REPAIRS,
@@ -17,28 +18,17 @@ from affectlib.datasets.daic.manifest import (
 )
 from affectlib.datasets.tables import read_table
 from affectlib.errors import DataError
-from affectlib.interview import CUTOFF_2017, LABELS_2017, MAX_SCORE
+from affectlib.interview import LABELS_2017, PHQ8
 
 EXTENDED_REFUSAL = (
     "this is E-DAIC (AVEC 2019), not DAIC-WOZ. Its transcripts come from a speech recogniser and "
-    "name no speaker, and it has no landmark or FACET files, so it cannot feed the paper's tables"
+    "name no speaker, and it has no landmark or FACET files, so it cannot feed the paper's tables. "
+    "It can be laid out as a plain interview folder"
 )
 RECONSTRUCTED = "reconstructed 2016 labels"
 
 _MAX_ITEM = 3
 _TOO_MANY_FOR_CHANCE = 100  # so many 2016 labels never all follow the 2017 rule
-
-
-@dataclass
-class Entry:
-    """What the split files say of one interview."""
-
-    id: str
-    partition: str
-    gender: str | None
-    score: int | None
-    depressed: bool | None
-    items: list[int | None]
 
 
 @dataclass
@@ -53,14 +43,15 @@ class Splits:
 
 def read_splits(folder: Folder, labels: str = "2016") -> Splits:
     """Read a copy's split files, with the 2016 labels if it has them or they can be rebuilt."""
-    if labels not in SPLIT_FILES:
-        raise ValueError(f"labels is {labels!r}, not one of {tuple(SPLIT_FILES)}")
     if folder.is_extended():
         raise DataError(f"{folder.root}: {EXTENDED_REFUSAL}")
     release = next((era for era, names in SPLIT_FILES.items() if folder.find(names["train"])), "")
     if not release:
         wanted = " or ".join(names["train"] for names in SPLIT_FILES.values())
-        raise DataError(f"{folder.root}: {wanted} is missing; add the corpus's split files")
+        raise DataError(
+            f"{folder.root}: it has neither DAIC-WOZ's split files ({wanted}) nor an "
+            "interviews.csv that lists your own interviews"
+        )
     entries = []
     for partition in ("train", "dev", "test"):
         if path := folder.find(name := SPLIT_FILES[release][partition]):
@@ -96,7 +87,7 @@ def _read_entries(path: Path, partition: str) -> list[Entry]:
 
 
 def _entry(row: Mapping[str, str], partition: str, place: str) -> Entry:
-    def number(name: str, most: int, required: bool = False) -> int | None:
+    def number(name: str, most: float, required: bool = False) -> int | None:
         cell = row.get(name, "")
         if not cell and not required:
             return None
@@ -110,10 +101,11 @@ def _entry(row: Mapping[str, str], partition: str, place: str) -> Entry:
     if gender not in GENDERS:
         code = number("gender", 1)
         gender = None if code is None else GENDER_CODES[code]
-    score = number("score", MAX_SCORE, required=partition != "test")
+    score = number("score", PHQ8.high, required=partition != "test")
     binary = number("binary", 1, required=partition != "test")
     items = [number(name.lower(), _MAX_ITEM) for name in ITEMS]
-    return Entry(str(id), partition, gender, score, None if binary is None else bool(binary), items)
+    depressed = None if binary is None else bool(binary)
+    return Entry(str(id), partition, gender, score, depressed, items=items)
 
 
 def _add_test_scores(splits: Splits, folder: Folder) -> None:
@@ -143,7 +135,7 @@ def _refuse_repeats(entries: list[Entry]) -> None:
 def _disagreeing(entries: list[Entry]) -> list[Entry]:
     """Return the entries whose label is not the one that the 2017 rule gives."""
     labelled = (e for e in entries if e.depressed is not None)
-    return [e for e in labelled if e.score is not None and e.depressed != (e.score >= CUTOFF_2017)]
+    return [e for e in labelled if e.score is not None and e.depressed != (e.score >= PHQ8.cutoff)]
 
 
 def _follow_2017_rule(entries: list[Entry]) -> bool:
@@ -161,7 +153,7 @@ def _use_2017_labels(splits: Splits) -> None:
         splits.notes += [f"{entry.id}: label recomputed from the score." for entry in wrong]
     for entry in splits.entries:
         if entry.score is not None:
-            entry.depressed = entry.score >= CUTOFF_2017
+            entry.depressed = entry.score >= PHQ8.cutoff
         elif splits.release == "2016":
             entry.depressed = None
     splits.labels = LABELS_2017

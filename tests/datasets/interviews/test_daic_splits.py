@@ -1,7 +1,7 @@
 import pytest
 
-from affectlib.datasets.daic.files import Folder
-from affectlib.datasets.daic.splits import read_splits
+from affectlib.datasets.interviews.daic_files import Folder
+from affectlib.datasets.interviews.daic_splits import read_splits
 from affectlib.errors import DataError
 from tests.datasets.daic.copies import HEADER_2017
 

@@ -6,6 +6,8 @@ from affectlib.datasets.manifest import manifest
 
 MANIFEST = manifest("daic-woz")
 NAME = MANIFEST["name"]
+_SPAN = MANIFEST["ids"]
+IDS = [str(n) for n in range(_SPAN["first"], _SPAN["last"] + 1) if n not in _SPAN["unused"]]
 REPAIRS = MANIFEST["repairs"]
 FAULTS = MANIFEST["faults"]
 SPLIT_FILES = MANIFEST["split_files"]

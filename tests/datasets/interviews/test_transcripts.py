@@ -1,6 +1,6 @@
 import pytest
 
-from affectlib.datasets.daic.selection import Row, participant_turns
+from affectlib.datasets.interviews.transcripts import Row, participant_turns
 
 
 @pytest.mark.parametrize(
@@ -18,5 +18,5 @@ from affectlib.datasets.daic.selection import Row, participant_turns
     ],
 )
 def test_only_a_word_alone_is_a_token_and_markup_alone_is_not_speech(text, words):
-    turns = participant_turns([Row(1, 2, "Participant", text), Row(2, 3, "Ellie", text)], "300")
+    turns = participant_turns([Row(1, 2, "Participant", text), Row(2, 3, "Ellie", text)])
     assert [turn.word for turn in turns] == words

@@ -3,7 +3,7 @@
 import io
 import os
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +11,12 @@ import soundfile
 from joblib import Parallel, delayed
 
 from affectlib.corpus import PARTITIONS
-from affectlib.datasets.daic.manifest import (
-    FAULTS,
-    GENDER_CODES,
-    ITEMS,
-    REPAIRS,
-    SPLIT_FILES,
-)
-from affectlib.datasets.daic.media import TRANSCRIPT_COLUMNS
-from affectlib.datasets.daic.selection import PARTICIPANT
-from affectlib.datasets.daic.simulate import Participant, simulate_participants
-from affectlib.datasets.daic.synthesis import Effects, SimulatedMedia
-from affectlib.datasets.inventory import start_simulated_copy
-from affectlib.interview import CUTOFF_2017
+from affectlib.datasets.interviews.manifest import FAULTS, GENDER_CODES, ITEMS, REPAIRS, SPLIT_FILES
+from affectlib.datasets.interviews.transcripts import PARTICIPANT
+from affectlib.datasets.simulation.copies import as_table, start_simulated_copy
+from affectlib.datasets.simulation.interview import Effects, SimulatedMedia
+from affectlib.datasets.simulation.participants import simulate_participants
+from affectlib.interview import PHQ8, Interview
 
 _EMOTIONS = "anger contempt disgust joy fear baseline sadness surprise confusion frustration"
 _ACTION_UNITS = (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 17, 18, 20, 23, 24, 25, 26, 28, 43)
@@ -60,26 +53,24 @@ def write_daic(
         raise ValueError(f"release is {release!r}, not one of {tuple(SPLIT_FILES)}")
     people = simulate_participants(size, seed, Effects(**effects), fraction)
     folder = start_simulated_copy(folder, f"DAIC-WOZ {release}, size {size}, seed {seed}")
-    Parallel()(delayed(_write_interview)(folder, p.media, release, zipped) for p in people)
+    Parallel()(delayed(_write_interview)(folder, media, release, zipped) for _, media in people)
     for name, rows in _split_tables(people, release):
-        (folder / name).write_bytes(_table(rows, ",", "\r\n" if release == "2016" else "\n"))
+        (folder / name).write_bytes(as_table(rows, ",", "\r\n" if release == "2016" else "\n"))
 
 
-def _table(rows: Iterable[Iterable[object]], separator: str, newline: str = "\n") -> bytes:
-    return "".join(separator.join(map(str, row)) + newline for row in rows).encode()
-
-
-def _split_tables(people: list[Participant], release: str) -> Iterator[tuple[str, list[list]]]:
+def _split_tables(
+    people: list[tuple[Interview, SimulatedMedia]], release: str
+) -> Iterator[tuple[str, list[list]]]:
     names, modern = SPLIT_FILES[release], release == "2017"
     for partition in PARTITIONS:
         rows: list[list] = []
-        for interview, media, items in people:
+        for interview, media in people:
             if interview.partition == partition:
                 mislabelled = interview.id in REPAIRS["label_from_score"]
-                by_score = media.score >= CUTOFF_2017 and not mislabelled
+                by_score = sum(media.answers) >= PHQ8.cutoff and not mislabelled
                 label = int(by_score if modern else bool(interview.depressed))
                 gender = GENDER_CODES.index(interview.gender)
-                rows.append([interview.id, label, media.score, gender, *items])
+                rows.append([interview.id, label, interview.score, gender, *media.answers])
         short = [["Participant_ID", "PHQ_Binary", "PHQ_Score", "Gender"], *(r[:4] for r in rows)]
         if partition == "test":
             yield names["test"], [["participant_ID", "Gender"], *([r[0], r[3]] for r in rows)]
@@ -175,12 +166,11 @@ def _audio(media: SimulatedMedia) -> bytes:
 
 
 def _transcript(media: SimulatedMedia) -> bytes:
-    offset = REPAIRS["transcript_offsets"].get(media.id, 0)
     alone = media.id in FAULTS["no_interviewer_rows"]
     rows: list[tuple[str, ...]] = [
-        (f"{start - offset:.3f}", f"{stop - offset:.3f}", speaker, text)
+        (f"{start - media.offset:.3f}", f"{stop - media.offset:.3f}", speaker, text)
         for start, stop, speaker, text in media.rows()
         if speaker == PARTICIPANT or not alone
     ]
     rows[1:1] = [(), (*rows[0][:3], "")]  # a blank line and an empty value
-    return _table([TRANSCRIPT_COLUMNS, *rows], "\t")
+    return as_table([("start_time", "stop_time", "speaker", "value"), *rows], "\t")

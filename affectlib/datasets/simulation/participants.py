@@ -1,13 +1,13 @@
 """A simulated DAIC-WOZ: who takes part, and how they answer the PHQ-8."""
 
 from math import ceil
-from typing import NamedTuple
 
 import numpy as np
 
 from affectlib.corpus import GENDERS, Source
-from affectlib.datasets.daic.manifest import FAULTS, ITEMS, MANIFEST, NAME, REPAIRS, label_2016
-from affectlib.datasets.daic.synthesis import SIZES, Effects, SimulatedMedia
+from affectlib.datasets.interviews.daic_woz import known_faults
+from affectlib.datasets.interviews.manifest import FAULTS, IDS, ITEMS, NAME, REPAIRS, label_2016
+from affectlib.datasets.simulation.interview import SIZES, Effects, SimulatedMedia
 from affectlib.interview import Interview, Interviews
 
 # Each partition's depressed women, depressed men, other women and other men. The full dev counts
@@ -16,14 +16,6 @@ _GROUPS = {
     "small": {"train": (4, 4, 10, 10), "dev": (3, 4, 6, 5), "test": (2, 2, 6, 6)},
     "full": {"train": (12, 9, 32, 54), "dev": (3, 4, 16, 12), "test": (5, 4, 19, 19)},
 }
-
-
-class Participant(NamedTuple):
-    """A simulated interview, with what only the writer of files needs."""
-
-    interview: Interview
-    media: SimulatedMedia
-    items: list[int]
 
 
 def simulate_interviews(size: str = "small", seed: int = 0, **effects: float) -> Interviews:
@@ -42,12 +34,12 @@ def simulate_interviews(size: str = "small", seed: int = 0, **effects: float) ->
         ``gender`` (0) strengthens the voice effect in women by this share, and weakens it in men.
     """
     people = simulate_participants(size, seed, Effects(**effects))
-    return Interviews((person.interview for person in people), Source(NAME, "simulated", "2016"))
+    return Interviews((interview for interview, _ in people), Source(NAME, "simulated", "2016"))
 
 
 def simulate_participants(
     size: str, seed: int, effects: Effects, fraction: float = 1.0
-) -> list[Participant]:
+) -> list[tuple[Interview, SimulatedMedia]]:
     """Draw the participants. Any ``fraction`` keeps both classes of both genders everywhere."""
     if size not in SIZES:
         raise ValueError(f"size is {size!r}, not one of {tuple(SIZES)}")
@@ -63,31 +55,28 @@ def simulate_participants(
     ]
     people = []
     for id, (partition, depressed, gender) in zip(_deal_ids(places, rng), places, strict=True):
-        items = _answers(depressed, rng)
-        media = SimulatedMedia(id, seed, SIZES[size], gender == "female", sum(items), effects)
-        interview = Interview(id, partition, media, gender, sum(items), depressed)
-        people.append(Participant(interview, media, items))
-    return sorted(people, key=lambda person: person.interview.id)
+        answers, female = _answers(depressed, rng), gender == "female"
+        media = SimulatedMedia(id, seed, SIZES[size], female, answers, effects, *known_faults(id))
+        people.append((Interview(id, partition, media, gender, sum(answers), depressed), media))
+    return sorted(people, key=lambda person: person[0].id)
 
 
 def _deal_ids(places: list[tuple[str, bool, str]], rng: np.random.Generator) -> list[str]:
     """Give out the real ids, those with known faults first, so that small copies have them too."""
-    span = MANIFEST["ids"]
-    every = [str(n) for n in range(span["first"], span["last"] + 1) if n not in span["unused"]]
     faulty = [id for ids in (*REPAIRS.values(), *FAULTS.values()) for id in ids]
     # The mislabelled interview has a high score, and the truncated one is in dev.
     fixed = {
         places.index(("train", True, "female")): REPAIRS["label_from_score"][0],
         places.index(("dev", False, "female")): FAULTS["truncated_zip"][0],
     }
-    free = [id for id in dict.fromkeys(faulty + every) if id not in fixed.values()]
+    free = [id for id in dict.fromkeys(faulty + IDS) if id not in fixed.values()]
     shuffled = iter(rng.permutation(free[: len(places) - len(fixed)]).tolist())
     return [fixed.get(place) or next(shuffled) for place in range(len(places))]
 
 
-def _answers(depressed: bool, rng: np.random.Generator) -> list[int]:
+def _answers(depressed: bool, rng: np.random.Generator) -> tuple[int, ...]:
     """Draw item scores around a severity, until the 2016 rule gives the wanted label."""
     while True:
         items = rng.binomial(3, rng.beta(1.1, 2.8), len(ITEMS)).tolist()
         if label_2016(items) == depressed:
-            return items
+            return tuple(items)

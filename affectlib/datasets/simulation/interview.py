@@ -2,17 +2,17 @@
 
 import functools
 import zlib
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy import signal, special
 
-from affectlib.datasets.daic.manifest import REPAIRS
-from affectlib.datasets.daic.selection import (
-    INTERVIEWER,
+from affectlib.datasets.interviews.daic_woz import INTERVIEWER
+from affectlib.datasets.interviews.transcripts import (
     PARTICIPANT,
     Row,
+    Span,
     during_interview,
     participant_turns,
 )
@@ -79,14 +79,25 @@ class Effects(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class SimulatedMedia:
-    """The `Media` of a simulated participant. Lengths and words do not depend on the score."""
+    """The `Media` of a simulated participant. Lengths and words do not depend on the score.
+
+    ``answers`` are the PHQ-8's item scores. ``offset`` and ``interruption`` are the faults that
+    DAIC-WOZ has under this id.
+    """
 
     id: str
     seed: int
     size: Size
     female: bool
-    score: int
+    answers: tuple[int, ...]
     effects: Effects
+    offset: float
+    interruption: Span
+
+    @property
+    def cache_key(self) -> object:
+        """The fields, which decide all that is synthesised."""
+        return repr(astuple(self))
 
     @functools.lru_cache(maxsize=256)  # noqa: B019 (the instances are a few numbers each)
     def rows(self) -> tuple[Row, ...]:
@@ -96,7 +107,7 @@ class SimulatedMedia:
         if rng.random() < 0.05:
             shares[:4] = 0  # a few people never use the commonest token words
         # The recording starts before the interview, by enough for a transcript to be out of sync.
-        now = 0.5 + np.ceil(REPAIRS["transcript_offsets"].get(self.id, 0))
+        now = 0.5 + np.ceil(self.offset)
         rows = []
 
         def say(speaker: str, text: str, seconds: float) -> None:
@@ -122,7 +133,7 @@ class SimulatedMedia:
 
     def turns(self) -> list[Turn]:
         """Return the participant's phrases."""
-        return participant_turns(self.rows(), self.id)
+        return participant_turns(self.rows(), self.interruption)
 
     def audio(self) -> tuple[np.ndarray, int]:
         """Return the head microphone's signal, with a little of the interviewer in it."""
@@ -143,7 +154,7 @@ class SimulatedMedia:
     def face(self, name: str) -> tuple[np.ndarray, float]:
         """Return the tracked frames of one face set."""
         times, tracked = self.video_frames()
-        keep = tracked & during_interview(times, self.turns(), self.id)
+        keep = tracked & during_interview(times, self.turns(), self.interruption)
         return self.face_track(name, len(times))[keep], VIDEO_RATE
 
     def video_frames(self) -> tuple[np.ndarray, np.ndarray]:
@@ -160,6 +171,7 @@ class SimulatedMedia:
             "landmarks_3d": 3 * self.size.landmarks,
             "gaze": 12,
             "pose": 6,
+            "action_units": self.size.action_units,
         }
         width, rng = widths[name], self._rng(name)
         stillness, coupling = self._traits(name + " movement", 2, self.effects.face)
@@ -186,7 +198,7 @@ class SimulatedMedia:
 
     def _traits(self, name: str, count: int, effect: float) -> np.ndarray:
         """Draw standard normal traits, shifted by the effect, and kept within a human range."""
-        shifted = self._rng(name).normal(size=count) + effect * (self.score - 7) / 6
+        shifted = self._rng(name).normal(size=count) + effect * (sum(self.answers) - 7) / 6
         return shifted.clip(-6, 6)
 
     def _rng(self, purpose: str) -> np.random.Generator:

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from affectlib.datasets.daic import simulate_interviews
-from affectlib.datasets.daic.simulate import simulate_participants
-from affectlib.datasets.daic.synthesis import Effects
+from affectlib.datasets.simulation.interview import Effects
+from affectlib.datasets.simulation.participants import simulate_participants
 
 
 def test_the_full_size_has_the_corpus_dimensions():
@@ -19,7 +19,7 @@ def test_the_full_size_has_the_corpus_dimensions():
 
 @pytest.mark.parametrize("fraction", [0.01, 0.1, 0.2])
 def test_a_fraction_keeps_both_classes_of_both_genders_in_each_partition(fraction):
-    people = [person.interview for person in simulate_participants("full", 0, Effects(), fraction)]
+    people = [interview for interview, _ in simulate_participants("full", 0, Effects(), fraction)]
     assert len({(i.partition, i.gender, i.depressed) for i in people}) == 12
     assert len(people) == pytest.approx(max(189 * fraction, 12), abs=3)
 

@@ -1,19 +1,15 @@
-"""Find a copy's files by their base names: in zips, in folders or lying flat."""
+"""Find DAIC-WOZ's files by their base names: in zips, in folders or lying flat."""
 
 import filecmp
-import io
 import os
 import re
 import zipfile
-import zlib
 from collections import defaultdict
-from dataclasses import dataclass, replace
 from pathlib import Path
 
-from affectlib.cache import file_checksum
-from affectlib.datasets.daic.manifest import SPLIT_FILES
+from affectlib.datasets.interviews.files import ZIP_ERRORS, StoredFile
+from affectlib.datasets.interviews.manifest import SPLIT_FILES
 from affectlib.datasets.inventory import list_files
-from affectlib.datasets.tables.reader import MAX_BYTES, check_length
 from affectlib.errors import DataError
 
 _TRACKER = r"(clm|clnf)_{}\.(txt|csv)"
@@ -29,57 +25,6 @@ _ROLES = {
     "pose": _TRACKER.format("pose"),
 }
 _EXTENDED = re.compile(r"\d{3}_(p\.tar(\.gz)?|opensmile2.*|openface2.*)|train_split\.csv")
-_ZIP_ERRORS = (OSError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error)
-
-
-@dataclass(frozen=True)
-class StoredFile:
-    """A file on disk, or a ``member`` of a zip. ``digest`` stands for its content in cache keys."""
-
-    path: Path
-    member: str = ""
-    digest: str = ""
-
-    @property
-    def name(self) -> str:
-        """The base name."""
-        return _base_name(self.member) or self.path.name
-
-    def read(self, limit: int = MAX_BYTES + 1) -> io.BytesIO:
-        """Return the content, or its first ``limit`` bytes."""
-        try:
-            if self.member:
-                with zipfile.ZipFile(self.path) as archive, archive.open(self.member) as file:
-                    content = file.read(limit)
-            else:
-                with self.path.open("rb") as file:
-                    content = file.read(limit)
-        except _ZIP_ERRORS as error:
-            raise self._unreadable(error) from None
-        check_length(len(content), self.name)
-        # Or what is made of the new content would be cached under the old digest.
-        if self.digest and self.digest != self.with_digest().digest:
-            raise DataError(
-                f"{self.name}: it has changed since it was loaded; load the corpus again"
-            )
-        stream = io.BytesIO(content)
-        stream.name = self.name
-        return stream
-
-    def with_digest(self) -> StoredFile:
-        """Return the file with its content's checksum. A zip's members come with theirs."""
-        try:
-            if not self.member:
-                return replace(self, digest=file_checksum(self.path))
-            with zipfile.ZipFile(self.path) as archive:
-                info = archive.getinfo(self.member)
-            return replace(self, digest=f"{info.CRC}-{info.file_size}")
-        except _ZIP_ERRORS as error:
-            raise self._unreadable(error) from None
-
-    def _unreadable(self, error: Exception) -> DataError:
-        cause = getattr(error, "strerror", None) or error
-        return DataError(f"{self.name}: it cannot be read ({cause})")
 
 
 class Folder:
@@ -117,14 +62,14 @@ class Folder:
         """Return one interview's files by role. Unpacked files win over those in its zip."""
         unpacked = [name for name in self._paths if name.startswith(f"{id}_")]
         files = {
-            role: StoredFile(path)
+            role: StoredFile(path.name, path)
             for role, name in _names_by_role(id, unpacked).items()
             if (path := self.find(name))
         }
         if path := self.find(f"{id}_P.zip"):
             try:
                 files = _zipped_files(path, id) | files
-            except _ZIP_ERRORS:
+            except ZIP_ERRORS:
                 if not files:
                     raise DataError(f"{path.name} is truncated or is not a zip") from None
         return files
@@ -133,8 +78,8 @@ class Folder:
 def _zipped_files(path: Path, id: str) -> dict[str, StoredFile]:
     with zipfile.ZipFile(path) as archive:
         members = {_base_name(member).lower(): member for member in archive.namelist()}
-    names = _names_by_role(id, list(members))
-    return {role: StoredFile(path, members[name]) for role, name in names.items()}
+    found = {role: members[name] for role, name in _names_by_role(id, list(members)).items()}
+    return {role: StoredFile(_base_name(member), path, member) for role, member in found.items()}
 
 
 def _names_by_role(id: str, names: list[str]) -> dict[str, str]:
