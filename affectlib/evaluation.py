@@ -108,11 +108,14 @@ def _rating_score(dimension: str, traces: dict[str, Any], corpus: Corpus) -> Sco
 
 def _interview_scores(predictions: Predictions, corpus: Interviews) -> dict[Any, Score]:
     called = predictions["depressed"]
-    scored = corpus.where(lambda i: i.id in called, "the interviews that were predicted")
+    scored = corpus.where(lambda i: i.id in called, "an interview with enough data to decide on")
     speakers = [interview.speaker for interview in scored]
     scores: dict[Any, Score] = {}
     scores |= classification_scores(scored.labels(), [called[id] for id in scored.ids], speakers)
     if "estimate" in predictions and all(interview.score is not None for interview in scored):
         estimates = [predictions["estimate"][id] for id in scored.ids]
         scores |= regression_scores(scored.scores(), estimates, speakers)
+    if undecided := [id for id in predictions.get("score", ()) if id not in called]:
+        caution = f"left out, with nothing to vote on: {', '.join(undecided)}"
+        return {measure: replace(result, caution=caution) for measure, result in scores.items()}
     return scores

@@ -7,8 +7,14 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
+from affectlib.errors import MissingInputError
+
 N_RESAMPLES = 2000
 CONFIDENCE = 0.95
+
+
+class _UnpairedError(MissingInputError, ValueError):
+    """Two scores cannot be compared, perhaps because one system had to leave someone out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +73,7 @@ class Score:
         if not isinstance(other, Score):
             return NotImplemented
         if self.units != other.units:
-            raise ValueError("a paired difference needs two scores of the same speakers")
+            raise _UnpairedError("two scores of the same speakers")
         return replace(
             self,
             value=self.value + other.value,

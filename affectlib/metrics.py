@@ -79,7 +79,7 @@ def classification_scores(
         ``"balanced accuracy"``, and the class ``True`` or ``False``. A value of 0/0 counts as 0,
         but a resample of 0/0 is left out of the interval.
     """
-    truth, decision = _as_decisions(y_true, "y_true"), _as_decisions(y_pred, "y_pred")
+    truth, decision = as_decisions(y_true, "y_true"), as_decisions(y_pred, "y_pred")
     if truth.shape != decision.shape or truth.ndim != 1 or not len(truth):
         raise ValueError(f"expected two equal vectors, got {truth.shape} and {decision.shape}")
     scores = {}
@@ -91,7 +91,8 @@ def classification_scores(
     return scores
 
 
-def _as_decisions(values: ArrayLike, name: str) -> np.ndarray:
+def as_decisions(values: ArrayLike, name: str) -> np.ndarray:
+    """Return ``values`` as booleans, refusing all but True, False, 1 and 0."""
     array = np.asarray(values)
     if wrong := [value for value in array.ravel().tolist() if value not in (0, 1)]:
         raise ValueError(f"{name} must hold True and False, or 1 and 0, but holds {wrong[0]!r}")

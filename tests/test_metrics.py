@@ -2,10 +2,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.metrics import balanced_accuracy_score, precision_recall_fscore_support
+from scipy.stats import binomtest
+from sklearn.metrics import (
+    balanced_accuracy_score,
+    mean_absolute_error,
+    precision_recall_fscore_support,
+    root_mean_squared_error,
+)
 
 from affectlib import ccc
-from affectlib.metrics import ccc_score, classification_scores
+from affectlib.metrics import ccc_score, classification_scores, regression_scores
 
 
 def literal_ccc(x, y):
@@ -56,6 +62,49 @@ def test_classification_scores_agree_with_scikit_learn(pairs):
     assert ours["balanced accuracy", True].value == pytest.approx(
         balanced_accuracy_score(truth, decision)
     )
+
+
+@pytest.mark.parametrize("wrong", [[1, -1], ["0", "1"], [0.2, 0.9], [1, np.nan], [None, 1], [0, 2]])
+def test_only_decisions_are_taken_as_decisions(wrong):
+    for pair in [(wrong, [0, 1]), ([0, 1], wrong)]:
+        with pytest.raises(ValueError, match="True and False"):
+            classification_scores(*pair, ["a", "b"])
+
+
+@pytest.mark.parametrize("units", ["ab", ["a"], ["a", "b", "c"]])
+def test_each_item_needs_a_unit(units):
+    with pytest.raises(ValueError, match="list of 2 names"):
+        classification_scores([0, 1], [0, 1], units)
+
+
+def scores_of(truth, decisions):
+    return classification_scores(truth, decisions, [str(k) for k in range(len(truth))])
+
+
+@pytest.mark.parametrize("hits", [0, 3])
+def test_a_recall_of_none_or_all_gets_wilsons_interval(hits):
+    recall = scores_of(np.arange(12) < 3, np.arange(12) < hits)["recall", True]
+    assert (recall.low, recall.high) == pytest.approx(
+        binomtest(hits, 3).proportion_ci(0.95, "wilson")
+    )
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=2, max_size=8))
+def test_a_handful_of_decisions_always_leaves_doubt(pairs):
+    for score in scores_of(*np.transpose(pairs)).values():
+        assert 0 <= score.low <= score.value <= score.high <= 1
+        assert score.high - score.low > 0.05
+        assert (score - score).low < 0 < (score - score).high
+
+
+def test_regression_scores_agree_with_their_definitions():
+    truth, estimate = np.random.default_rng(0).normal(10, 4, size=(2, 9))
+    scores = regression_scores(truth, estimate, list("abcdefghi"))
+    peers = {"mae": mean_absolute_error, "rmse": root_mean_squared_error, "ccc": literal_ccc}
+    for name, peer in peers.items():
+        assert scores[name].value == pytest.approx(peer(truth, estimate))
+        assert scores[name].low < scores[name].value < scores[name].high
 
 
 def test_more_frames_of_the_same_speakers_do_not_narrow_the_interval():

@@ -39,15 +39,14 @@ class _Thresholded(System):
 
     def predict_at(self, thresholds: Sequence[Any], corpus: Interviews) -> list[Predictions]:
         """Return what `predict` would with each threshold."""
-        scores = dict(zip(corpus.ids, self.predict_score(corpus).tolist(), strict=True))
-        return [
-            {"depressed": {id: value > limit for id, value in scores.items()}, "score": scores}
-            for limit in thresholds
-        ]
+        scores = self.predict_score(corpus)
+        return [_by_id(corpus, depressed=scores > limit, score=scores) for limit in thresholds]
 
 
 class VotingSystem(_Thresholded):
     """`WindowVote` on interviews: classify each window or frame, and take the majority.
+
+    An interview with nothing to vote on gets no decision, and its score is one half.
 
     Parameters
     ----------
@@ -70,33 +69,52 @@ class VotingSystem(_Thresholded):
         """Return the share of votes for depressed, shape (n_interviews,)."""
         return self.model_.predict_score(extract(self.features, corpus))
 
+    def predict_at(self, thresholds: Sequence[Any], corpus: Interviews) -> list[Predictions]:
+        """Return what `predict` would with each threshold."""
+        sequences, outputs = extract(self.features, corpus), []
+        shares = self.model_.predict_score(sequences)
+        for limit in thresholds:
+            called = shares > limit
+            output = _by_id(corpus, depressed=called, score=shares)
+            for id, rows in zip(corpus.ids, sequences, strict=True):
+                if not len(rows):
+                    del output["depressed"][id]
+            outputs.append(output)
+        return outputs
+
 
 class RegressionSystem(_Thresholded):
-    """`MeanThreshold` on interviews: regress PHQ-8 from each row, average, and threshold.
+    """`MeanThreshold` on interviews: regress the total from each row, average, and threshold.
 
     An interview with no rows, such as one without a token word, gets the mean score of the
-    training rows, in which interviews with more rows count for more.
+    training rows, in which interviews with more rows count for more. `predict` also gives the
+    average as ``"estimate"``, so that `evaluate` reports its MAE, RMSE and CCC.
 
     Parameters
     ----------
     features : `Speech`, `Egemaps` or other features
     regressor : scikit-learn regressor
-    threshold : float
-        The PHQ-8 score to exceed.
+    threshold : float, optional
+        The total to exceed. By default, the ``threshold`` of the corpus's scale.
     """
 
-    def __init__(self, features: Features, regressor: Any, threshold: float = 7.0) -> None:
+    def __init__(self, features: Features, regressor: Any, threshold: float | None = None) -> None:
         self.features = features
         self.regressor = regressor
         self.threshold = threshold
 
     def _fit(self, corpus: Interviews, dev: Interviews | None) -> None:
-        scores = corpus.scores()
-        self.model_ = MeanThreshold(self.regressor).fit(extract(self.features, corpus), scores)
+        totals, model = corpus.scores(), MeanThreshold(self.regressor, corpus.scale.from_phq8(7))
+        self.model_ = model.fit(extract(self.features, corpus), totals)
 
     def predict_score(self, corpus: Interviews) -> np.ndarray:
-        """Return the predicted PHQ-8 score, shape (n_interviews,)."""
+        """Return the estimated total, shape (n_interviews,)."""
         return self.model_.predict_score(extract(self.features, corpus))
+
+    def predict_at(self, thresholds: Sequence[Any], corpus: Interviews) -> list[Predictions]:
+        """Return what `predict` would with each threshold."""
+        limits = [self.model_.threshold if limit is None else limit for limit in thresholds]
+        return [out | {"estimate": out["score"]} for out in super().predict_at(limits, corpus)]
 
 
 class LogisticFusion(_Thresholded):
@@ -198,6 +216,10 @@ class Search(BestOf):
     def predict(self, corpus: Interviews) -> Predictions:
         """Predict with the chosen settings."""
         return self.system_.predict(corpus)
+
+
+def _by_id(corpus: Interviews, **outputs: np.ndarray) -> Predictions:
+    return {name: dict(zip(corpus.ids, v.tolist(), strict=True)) for name, v in outputs.items()}
 
 
 def _score_columns(outputs: Sequence[Predictions], corpus: Interviews) -> np.ndarray:

@@ -13,6 +13,7 @@ from sklearn.svm import LinearSVC, LinearSVR
 from sklearn.utils.validation import check_is_fitted
 
 from affectlib.errors import MissingInputError
+from affectlib.metrics import as_decisions
 from affectlib.system import as_estimator
 
 #: One array of shape (n_rows, n_columns) for each interview or utterance. It may have no rows.
@@ -71,7 +72,7 @@ class WindowVote(BaseEstimator):
 
     def fit(self, sequences: Sequences, labels: ArrayLike) -> Self:
         """Give each row its sequence's binary label, and fit the classifier."""
-        rows, targets = _labelled_rows(sequences, np.asarray(labels, dtype=bool))
+        rows, targets = _labelled_rows(sequences, as_decisions(labels, "labels"))
         if targets.all() or not targets.any():
             raise MissingInputError("training data of both classes")
         self.classifier_ = clone(as_estimator(self.classifier)).fit(rows, targets)
@@ -97,7 +98,7 @@ class MeanThreshold(BaseEstimator):
     ----------
     regressor : scikit-learn regressor
     threshold : float
-        A sequence is positive when its average is above this.
+        A sequence is positive when its average is above this. The default suits PHQ-8.
     """
 
     def __init__(self, regressor: BaseEstimator, threshold: float = 7.0) -> None:

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import f1_score
 from sklearn.model_selection import GroupShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
@@ -23,8 +24,11 @@ from affectlib.depression import (
     mean_f1,
     vtc_classifier,
 )
+from affectlib.errors import MissingInputError
 from affectlib.evaluation import cross_predict
-from affectlib.interview import Interviews
+from affectlib.interview import Interviews, Scale
+from affectlib.tuning import BestOf
+from tests.test_system import LeastSquares
 
 CORPUS = simulate_interviews()
 
@@ -37,7 +41,7 @@ class Hint(Features):
 
     def rows(self, media):
         rng = np.random.default_rng([int(media.id), self.weight])
-        return self.weight * media.score + 4 * rng.normal(size=(1, 1))
+        return self.weight * CORPUS[str(media.id)].score + 4 * rng.normal(size=(1, 1))
 
 
 SYSTEM = RegressionSystem(Hint(), linear_svr())
@@ -96,3 +100,42 @@ def test_a_search_is_judged_on_the_interviews_that_its_splitter_holds_out():
     search = Search(SYSTEM, GRID, cv=cv).fit(train)
     merit = mean_f1(evaluate(search.system_, train, cv)).value
     assert merit == pytest.approx(search.scores_["mean F1"].max())
+
+
+def test_any_questionnaire_gets_the_same_decisions_and_errors_in_its_own_units():
+    system = RegressionSystem(Hint(), LeastSquares())
+    rescaled = (replace(i, score=20 + 3 * i.score) for i in CORPUS)
+    other = Interviews(rescaled, scale=Scale("Other", 20, 92, 50))
+    assert cross_predict(system, other)["depressed"] == cross_predict(system, CORPUS)["depressed"]
+    ours, theirs = evaluate(system, CORPUS), evaluate(system, other)
+    for name, factor in {"mae": 3, "rmse": 3, "ccc": 1}.items():
+        assert theirs[name].value == pytest.approx(factor * ours[name].value)
+    assert "mae" not in evaluate(VotingSystem(Hint(), linear_svm()), CORPUS)
+
+
+def test_the_one_tuner_chooses_between_kinds_of_system():
+    best = BestOf({"noise": VotingSystem(Hint(0), linear_svm()), "hint": SYSTEM})
+    assert cross_predict(best, CORPUS) == cross_predict(SYSTEM, CORPUS)
+
+
+def test_a_fusion_cannot_hide_a_system_that_knows_the_scored_interviews():
+    frozen = FrozenEstimator(clone(SYSTEM).fit(CORPUS.partition("dev")))
+    with pytest.raises(ValueError, match="was fitted on speaker"):
+        evaluate(LogisticFusion([frozen, SYSTEM]), CORPUS)
+
+
+SHORT = CORPUS.partition("dev").ids[0]
+
+
+class OneIsTooShort(Hint):
+    def rows(self, media):
+        return super().rows(media)[: int(str(media.id) != SHORT)]
+
+
+def test_an_interview_with_nothing_to_vote_on_is_left_out_and_named():
+    system = VotingSystem(OneIsTooShort(), linear_svm())
+    assert SHORT not in cross_predict(system, CORPUS)["depressed"]
+    result = mean_f1(evaluate(system, CORPUS))
+    assert SHORT in result.caution
+    with pytest.raises(MissingInputError, match="same speakers"):
+        result - mean_f1(evaluate(SYSTEM, CORPUS))
