@@ -51,7 +51,7 @@ def fingerprint(value: object) -> str:
     ------
     pickle.PicklingError
         If ``value`` holds a user's own class or function. It may be edited and keep its name, or
-        read any file, so no digest could vouch for it.
+        read any file, so no digest could vouch for it. Also if a ``cache_key`` is None.
     """
     pickler = _KeyPickler(buffer := io.BytesIO())
     pickler.fast = True  # equal values give equal bytes, whether or not they are one object
@@ -117,7 +117,9 @@ class _KeyPickler(pickle.Pickler):
             if str(value.__module__).partition(".")[0] not in _KNOWN_CODE:
                 raise pickle.PicklingError(f"{value!r} is not the library's own code")
         elif hasattr(value, "cache_key"):
-            return type(value).__module__, type(value).__qualname__, value.cache_key
+            if (key := value.cache_key) is None:
+                raise pickle.PicklingError(f"{type(value)!r} offers no key")
+            return type(value).__module__, type(value).__qualname__, key
         elif isinstance(value, Path):
             return value.name, file_checksum(value)
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:

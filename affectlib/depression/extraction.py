@@ -1,31 +1,27 @@
 """Reduce interviews to rows of features, one interview at a time, through the cache."""
 
-import functools
-import inspect
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
-import joblib
 import numpy as np
-from cachetools import LRUCache
 from sklearn.base import BaseEstimator
 
 from affectlib.cache import Arrays, cached
 from affectlib.depression.windows import vtc_windows, windows
 from affectlib.features import (
     FRAME_RATE,
+    SPEECH_RATE,
     deltas,
     egemaps_functionals,
     require_extra,
+    resample,
     spectral_features,
 )
-from affectlib.interview import FACE_SETS, Interviews, Media, Turn
+from affectlib.features.parallel import extract_all
+from affectlib.interview import FACE_SETS, Interviews, Media
 
 SPEECH_SETS = ("mfcc", "delta_mfcc", "scf", "scm")
 
-_CODE = ("numpy", "scipy", "affectlib.features", "affectlib.datasets")
 _EGEMAPS_WIDTH = 88
-# Searches and folds ask for the same rows many times, so the latest stay in memory.
-_recent: LRUCache[tuple[str, Media], np.ndarray] = LRUCache(1 << 28, lambda rows: rows.nbytes + 512)
 
 
 class Features(BaseEstimator):
@@ -37,37 +33,8 @@ class Features(BaseEstimator):
 
 
 def extract(features: Features, corpus: Interviews) -> list[np.ndarray]:
-    """Return each interview's read-only (n_rows, n_columns) array, in the corpus's order."""
-    if not _is_built_in(features):  # a user's class may be edited, and keep its name
-        return joblib.Parallel()(joblib.delayed(_rows)(features, item.media) for item in corpus)
-    recipe = joblib.hash(features)
-    found = {item.media: _recent.get((recipe, item.media)) for item in corpus}
-    known = {media: rows for media, rows in found.items() if rows is not None}
-    if wanted := [media for media in found if media not in known]:
-        computed = joblib.Parallel()(joblib.delayed(_rows)(features, media) for media in wanted)
-        for media, rows in zip(wanted, computed, strict=True):
-            rows.setflags(write=False)
-            known[media] = rows
-            if _recent.getsizeof(rows) <= _recent.maxsize:
-                _recent[recipe, media] = rows
-    return [known[item.media] for item in corpus]
-
-
-def _is_built_in(features: Features) -> bool:
-    parts = features.parts if isinstance(features, Joined) else []
-    if isinstance(features, Vtc):
-        parts = [features.channels]
-    return type(features).__module__ == __name__ and all(map(_is_built_in, parts))
-
-
-def _uncached_unless_built_in(
-    compute: Callable[..., Arrays], features: Features
-) -> Callable[..., Arrays]:
-    return compute if _is_built_in(features) else inspect.unwrap(compute)
-
-
-def _rows(features: Features, media: Media) -> np.ndarray:
-    return np.array(features.rows(media))  # a copy, so that no mapped file stays open
+    """Return each interview's (n_rows, n_columns) array, in the corpus's order."""
+    return extract_all(_rows, [(features, item.media) for item in corpus], "interviews")
 
 
 class Speech(Features):
@@ -126,7 +93,7 @@ class Face(Features):
 
     def rows(self, media: Media) -> np.ndarray:
         """Return one frame in each stride."""
-        return _uncached_unless_built_in(_strided, self)(self, media)["rows"]
+        return _thinned(*self.frames(media), self.stride)
 
 
 class Vtc(Features):
@@ -157,9 +124,8 @@ class Vtc(Features):
 
     def rows(self, media: Media) -> np.ndarray:
         """Return each window's eigenspectra."""
-        scales = list(self.spacings), self.n_delays
-        compute = _uncached_unless_built_in(_eigenspectra, self.channels)
-        return compute(self.channels, media, self.window, self.hop, *scales)["rows"]
+        frames, rate = self.channels.frames(media)
+        return _eigenspectra(frames, rate, self.window, self.hop, self.spacings, self.n_delays)
 
 
 class Egemaps(Features):
@@ -189,11 +155,17 @@ class Egemaps(Features):
         """Return the functionals."""
         require_extra("opensmile")
         if self.words is None:
-            return _egemaps_of_windows(media, self.window, self.hop)["rows"]
+            speech = np.concatenate(_phrases(media))
+            if self.window is None:
+                return _functionals([speech])
+            return _functionals(windows(speech, SPEECH_RATE, self.window, self.hop))
         if self.window is not None:
             raise ValueError("give either a window or token words, not both")
-        said = sorted(_as_words(self.words) & {turn.word for turn in media.turns()})
-        parts = (_egemaps_of_word(media, word)["rows"] for word in said)
+        spoken = list(zip(media.turns(), _phrases(media), strict=True))
+        parts = (
+            _functionals([phrase for turn, phrase in spoken if turn.word == word])
+            for word in sorted(_as_words(self.words))
+        )
         return np.vstack([np.empty((0, _EGEMAPS_WIDTH)), *parts])
 
 
@@ -221,22 +193,28 @@ def _thinned(frames: np.ndarray, rate: float, stride: float) -> np.ndarray:
     return frames[:: max(round(stride * rate), 1)]
 
 
-@functools.lru_cache(maxsize=1)  # an interview's token words are cached one by one
-def _audio(media: Media) -> tuple[np.ndarray, int]:
-    return media.audio()
+def _phrases(media: Media) -> list[np.ndarray]:
+    """Return each phrase at 16 kHz. Those past the end of the audio are cut short, or empty."""
+    speech = resample(*media.audio())
+    return [
+        speech[round(t.start * SPEECH_RATE) : round(t.stop * SPEECH_RATE)] for t in media.turns()
+    ]
 
 
-def _cut(signal: np.ndarray, rate: int, turns: Sequence[Turn]) -> list[np.ndarray]:
-    """Return each phrase's samples. Those past the end of the audio are cut short, or empty."""
-    return [signal[round(turn.start * rate) : round(turn.stop * rate)] for turn in turns]
+# A call that holds a user's own Features or Media is never cached. So the costly steps are cached
+# as well, by the samples or frames that they are given.
 
 
-@cached(*_CODE)
+@cached("opensmile")
+def _rows(features: Features, media: Media) -> np.ndarray:
+    return features.rows(media)
+
+
+@cached()
 def _speech_frames(media: Media) -> Arrays:
     # Each phrase is analysed alone, so that no frame or delta spans a join.
-    signal, rate = _audio(media)
-    phrases = _cut(signal, rate, media.turns())
-    spectra = [spectral_features(phrase, rate) for phrase in phrases if len(phrase)]
+    phrases = _phrases(media)
+    spectra = [spectral_features(phrase, SPEECH_RATE) for phrase in phrases if len(phrase)]
     lengths = np.zeros(len(phrases), dtype=int)
     lengths[[len(phrase) > 0 for phrase in phrases]] = [len(part.scf) for part in spectra]
     return {
@@ -248,36 +226,10 @@ def _speech_frames(media: Media) -> Arrays:
     }
 
 
-@cached(*_CODE)
-def _strided(face: Face, media: Media) -> Arrays:
-    return {"rows": _thinned(*face.frames(media), face.stride)}
+_eigenspectra = cached()(vtc_windows)
 
 
-@cached(*_CODE)
-def _eigenspectra(
-    channels: Speech | Face,
-    media: Media,
-    window: float,
-    hop: float | None,
-    spacings: Sequence[int],
-    n_delays: int,
-) -> Arrays:
-    return {"rows": vtc_windows(*channels.frames(media), window, hop, spacings, n_delays)}
-
-
-@cached(*_CODE, "opensmile")
-def _egemaps_of_windows(media: Media, window: float | None, hop: float | None) -> Arrays:
-    signal, rate = _audio(media)
-    speech = np.concatenate(_cut(signal, rate, media.turns()))
-    return _functionals([speech] if window is None else windows(speech, rate, window, hop), rate)
-
-
-@cached(*_CODE, "opensmile")
-def _egemaps_of_word(media: Media, word: str) -> Arrays:
-    signal, rate = _audio(media)
-    return _functionals(_cut(signal, rate, [t for t in media.turns() if t.word == word]), rate)
-
-
-def _functionals(segments: Sequence[np.ndarray], rate: int) -> Arrays:
-    rows = [egemaps_functionals(segment, rate) for segment in segments if len(segment)]
-    return {"rows": np.reshape(rows, (-1, _EGEMAPS_WIDTH))}
+@cached("opensmile")
+def _functionals(segments: Sequence[np.ndarray]) -> np.ndarray:
+    rows = [egemaps_functionals(segment, SPEECH_RATE) for segment in segments if len(segment)]
+    return np.reshape(rows, (-1, _EGEMAPS_WIDTH))

@@ -5,6 +5,9 @@ from numpy.typing import ArrayLike
 
 from affectlib.errors import DataError
 
+#: The statistics of `sliding_functionals`, in order.
+FUNCTIONALS = ("mean", "std", "min", "max", "range")
+
 
 def checked_frames(values: ArrayLike) -> np.ndarray:
     """Return finite float64 values of shape (n_frames, n_columns), or raise ``DataError``."""

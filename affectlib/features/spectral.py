@@ -140,6 +140,23 @@ def shifted_delta_cepstra(signal: ArrayLike, rate: int) -> np.ndarray:
     return shifted_deltas(np.hstack(spectral_features(signal, rate, n_mfcc=4, n_bands=4)))
 
 
+def sdc_names() -> list[str]:
+    """Return the names of the columns of `shifted_delta_cepstra`."""
+    statics = descriptor_names(n_mfcc=4)
+    return statics + [f"{name}_delta{block}" for block in range(5) for name in statics]
+
+
+def spectral_descriptors(signal: ArrayLike, rate: int) -> np.ndarray:
+    """Thirteen MFCC, then four each of SCF, SCM and band energies, shape (n_frames, 25)."""
+    return np.hstack(spectral_features(signal, rate, n_mfcc=13, n_bands=4))
+
+
+def descriptor_names(n_mfcc: int = 13) -> list[str]:
+    """Return the names of the columns of `spectral_descriptors`."""
+    counts = zip(SpectralFeatures._fields, (n_mfcc, 4, 4, 4), strict=True)
+    return [f"{name}{number}" for name, count in counts for number in range(count)]
+
+
 def power_spectrum(frames: np.ndarray) -> np.ndarray:
     """Return the squared magnitudes of each row's FFT, shape (n_frames, length // 2 + 1)."""
     parts = fft.rfft(frames).view(frames.dtype)

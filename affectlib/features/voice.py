@@ -9,6 +9,7 @@ from scipy import fft
 from affectlib.features.spectral import decibels, power_spectrum
 from affectlib.features.waveform import (
     FRAME_RATE,
+    SPEECH_RATE,
     count_frames,
     frame_batches,
     require_extra,
@@ -25,6 +26,8 @@ _N_FFT = 1024  # holds six of the longest periods
 _MARGIN = 0.05  # seconds of silence on either side, so that Praat's frames reach both ends
 _FULL_SCALE = 32768  # levels are relative to one step of 16-bit audio, and so positive
 _HNR_LIMITS = (500, 3500)
+_TELEPHONE_HZ = 4000  # the highest frequency in audio that was ever sampled at 8 kHz
+_EMPTY_BAND = 1e-5  # 50 dB down: resampling leaves about 60, and speech is within 20
 
 
 def voice_features(signal: ArrayLike, rate: int) -> np.ndarray:
@@ -47,7 +50,7 @@ def voice_features(signal: ArrayLike, rate: int) -> np.ndarray:
     require_extra("parselmouth")
     speech = resample(signal, rate, _RATE)
     features = np.zeros((count_frames(signal, rate), len(VOICE_FEATURES)))
-    f0, formants = _praat_tracks(speech, len(features))
+    f0, formants = _praat_tracks(speech, len(features), _highest_formant(signal, rate))
     offsets = np.arange(_N_FFT) - _N_FFT // 2
     for rows, frames in frame_batches(speech, _RATE, np.flatnonzero(f0), _N_FFT):
         pitch = f0[rows, None]
@@ -68,7 +71,22 @@ def voice_features(signal: ArrayLike, rate: int) -> np.ndarray:
     return features
 
 
-def _praat_tracks(speech: np.ndarray, n_frames: int) -> tuple[np.ndarray, np.ndarray]:
+def _highest_formant(signal: ArrayLike, rate: int) -> float:
+    """Return how high to search, in Hz. Over an empty band, false formants displace true ones."""
+    if rate < _RATE:
+        return rate / 2
+    speech, power = resample(signal, rate), np.zeros(_N_FFT // 2 + 1)
+    some = np.arange(0, count_frames(signal, rate), 10)
+    for _, frames in frame_batches(speech, SPEECH_RATE, some, _N_FFT):
+        power += power_spectrum(frames * np.hanning(_N_FFT)).sum(axis=0)
+    hertz = fft.rfftfreq(_N_FFT, 1 / SPEECH_RATE)
+    below, above = (power[abs(hertz - centre) <= 300].sum() for centre in (2900, 5100))
+    return _TELEPHONE_HZ if above < _EMPTY_BAND * below else _RATE / 2
+
+
+def _praat_tracks(
+    speech: np.ndarray, n_frames: int, ceiling: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Return F0, shape (n_frames,), and F1 to F3, shape (n_frames, 3); 0 where there is none."""
     import parselmouth
 
@@ -80,7 +98,8 @@ def _praat_tracks(speech: np.ndarray, n_frames: int) -> tuple[np.ndarray, np.nda
         return track.take(np.arange(n_frames) - round(analysis.x1 / step), mode="clip")
 
     pitch = sound.to_pitch_ac(step, pitch_floor=_LOWEST_F0, pitch_ceiling=_HIGHEST_F0)
-    burg = sound.to_formant_burg(step, maximum_formant=_RATE / 2)
+    n_formants = max(round(5 * ceiling / (_RATE / 2)), 3)
+    burg = sound.to_formant_burg(step, n_formants, ceiling)
     tracks = (parselmouth.praat.call(burg, "To Matrix", n).values[0] for n in (1, 2, 3))
     return (
         on_our_frames(pitch, pitch.selected_array["frequency"]),

@@ -1,16 +1,9 @@
-"""Read, check, resample and frame waveforms."""
+"""Check, resample and frame waveforms."""
 
 import importlib.util
-import io
-import os
-import re
-import zipfile
-import zlib
 from collections.abc import Iterator
-from typing import IO
 
 import numpy as np
-import soundfile
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from scipy.signal import resample_poly
@@ -23,77 +16,14 @@ FRAME_RATE = 100
 SPEECH_RATE = 16_000
 
 _MIN_RATE, _MAX_RATE = 4_000, 384_000
-_MAX_HOURS = 6
 _MAX_SAMPLE = 2.0**32
-_READ_SAMPLES = 1 << 18
 _BATCH_FRAMES = 256  # transformed together, so that their spectra stay in the processor's cache
-# libsndfile reads a cut-off file without complaint, and says so only in its log.
-_CUT_OFF = re.compile(r"^\s*(?:data|SSND|riff|Riff size) : (\d+) \(should be (\d+)\)", re.MULTILINE)
-_UNFINISHED_OGG = "lacks an end-of-stream bit"
-_STREAMED_SIZE = 0x7FFF_0000  # a writer that cannot seek declares a size at least this large
+_QUIETEST = 1e-4  # -80 dB, or three steps of 16-bit audio: above dither, and below any speech
+_CLICK_FRAMES = 5  # so few frames of sound are a click
 
 
-def read_audio(file: str | os.PathLike[str] | IO[bytes]) -> tuple[np.ndarray, int]:
-    """Read a WAV, FLAC, AIFF, Ogg or MP3 file as one channel, the mean of those that it has.
-
-    Parameters
-    ----------
-    file : path or binary file
-
-    Returns
-    -------
-    signal : ndarray of float32, shape (n_samples,)
-        Full scale is -1 to 1.
-    rate : int
-        The file's own samples a second.
-
-    Raises
-    ------
-    DataError
-        If the file is damaged, cut off, empty, longer than 6 hours, or outside 4 to 384 kHz.
-    MissingInputError
-        If there is no such file.
-    """
-    is_path = isinstance(file, str | os.PathLike)
-    name = file if is_path else getattr(file, "name", "audio")
-    try:
-        if isinstance(file, str | os.PathLike):
-            with open(file, "rb") as opened:
-                return _decode(opened)
-        # Read it first: an error inside a libsndfile callback would be printed and then lost.
-        return _decode(io.BytesIO(file.read()))
-    except FileNotFoundError:
-        raise MissingInputError(f"the audio file {os.path.basename(str(name))}") from None
-    except soundfile.LibsndfileError as error:
-        raise DataError(f"{name}: not readable as audio: {error.error_string}") from error
-    except (DataError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise DataError(f"{name}: {error}") from error
-
-
-def _decode(file: IO[bytes]) -> tuple[np.ndarray, int]:
-    with soundfile.SoundFile(file) as sound:
-        rate = _checked_rate(sound.samplerate)
-        for declared, present in _CUT_OFF.findall(sound.extra_info):
-            if int(present) < int(declared) < _STREAMED_SIZE:
-                raise DataError(f"the file is cut off: it has {present} of its {declared} bytes")
-        if _UNFINISHED_OGG in sound.extra_info:
-            raise DataError("the file is cut off: its stream has no end")
-        if sound.frames > _MAX_HOURS * 3600 * rate:
-            raise DataError(f"the audio is of unknown length, or over {_MAX_HOURS} hours")
-        signal = np.empty(sound.frames, dtype=np.float32)
-        mix = np.full(sound.channels, 1 / sound.channels)
-        filled = 0
-        # The MP3 decoder stumbles at the start of every read, so it gets only one.
-        step = sound.frames if sound.format == "MP3" else _READ_SAMPLES
-        while len(block := sound.read(step, dtype="float32", always_2d=True)):
-            signal[filled : filled + len(block)] = block[:, 0] if len(mix) == 1 else block @ mix
-            filled += len(block)
-        if filled < len(signal) - rate // 10:  # an MP3's declared length is only an estimate
-            raise DataError(f"the file is cut off: it has {filled} of its {len(signal)} samples")
-    return checked_signal(signal[:filled], rate)
-
-
-def _checked_rate(rate: float) -> int:
+def checked_rate(rate: float) -> int:
+    """Return a sampling rate as a whole number of Hz, or raise ``DataError``."""
     if not _MIN_RATE <= rate <= _MAX_RATE or rate % 1:
         raise DataError(
             f"the sampling rate is {rate} Hz, not a whole number from {_MIN_RATE} to {_MAX_RATE}"
@@ -114,7 +44,23 @@ def checked_signal(signal: ArrayLike, rate: float) -> tuple[np.ndarray, int]:
         signal = signal.astype(float)
     if not -_MAX_SAMPLE <= signal.min() <= signal.max() <= _MAX_SAMPLE:
         raise DataError("the audio holds NaN, infinity or samples far beyond full scale")
-    return signal, _checked_rate(rate)
+    return signal, checked_rate(rate)
+
+
+def is_silent(signal: ArrayLike, rate: int) -> bool:
+    """Say whether a signal of shape (n_samples,) is empty, or stays below -80 dB but for clicks."""
+    return not np.size(signal) or too_quiet(frame_levels(*checked_signal(signal, rate)))
+
+
+def frame_levels(signal: np.ndarray, rate: int) -> np.ndarray:
+    """Return the standard deviation of each whole 10 ms of a signal, or of a shorter signal."""
+    length = min(rate // FRAME_RATE, len(signal))
+    return signal[: len(signal) // length * length].reshape(-1, length).std(axis=1)
+
+
+def too_quiet(levels: np.ndarray) -> bool:
+    """Say whether `frame_levels` are those of silence."""
+    return bool((levels > _QUIETEST).sum() <= min(_CLICK_FRAMES, len(levels) // 2))
 
 
 def resample(signal: ArrayLike, rate: int, new_rate: int = SPEECH_RATE) -> np.ndarray:

@@ -1,15 +1,15 @@
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
 from joblib import parallel_config
 
 from affectlib.datasets.daic import load_interviews, simulate_interviews
-from affectlib.datasets.daic.media import StoredMedia
 from affectlib.depression import Egemaps, Face, Features, Joined, Speech, Vtc, extract
 from affectlib.errors import DataError
-from affectlib.features import egemaps_functionals, spectral_features
-from affectlib.interview import Turn
+from affectlib.features import egemaps_functionals, resample, spectral_features
+from affectlib.interview import Interview, Interviews, Turn
 from tests.datasets.daic import copies
 
 RATE = 16000
@@ -62,7 +62,7 @@ def test_a_moved_copy_keeps_its_cached_features(tmp_path, monkeypatch, layout):
     (tmp_path / "old").mkdir()
     before = extract(Face("pose"), load_interviews(copies.write_copy(tmp_path / "old", layout)))
     moved = load_interviews((tmp_path / "old").rename(tmp_path / "new"))
-    monkeypatch.delattr(StoredMedia, "face")
+    monkeypatch.delattr(type(moved["300"].media), "face")
     np.testing.assert_array_equal(extract(Face("pose"), moved), before)
 
 
@@ -105,3 +105,40 @@ def test_parallel_extraction_keeps_the_order():
         together = extract(features, corpus)
     for rows, interview in zip(together, corpus, strict=True):
         np.testing.assert_array_equal(rows, features.rows(interview.media))
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    path: object
+
+    def turns(self):
+        return [Turn(0, 1)]
+
+    def audio(self):
+        return np.load(self.path), RATE
+
+    def face(self, name):
+        return np.load(self.path).reshape(-1, 2), 30
+
+
+class Keyed(OnDisk):
+    cache_key = property(lambda self: Path(self.path))
+
+
+@pytest.mark.parametrize("features", [Speech("scf"), Face("pose"), Vtc(Face("pose"), n_delays=2)])
+@pytest.mark.parametrize("media", [OnDisk, Keyed, lambda path: OnDisk(str(path))])
+def test_a_users_own_media_follow_their_files(tmp_path, features, media):
+    corpus, found = Interviews([Interview("a", "test", media(tmp_path / "a.npy"))]), []
+    for content in (NOISE[:RATE], NOISE[-RATE:]):
+        np.save(tmp_path / "a.npy", content)
+        found += extract(features, corpus)
+    assert not np.allclose(*found)
+
+
+def test_speech_features_do_not_depend_on_the_sample_rate():
+    class Faster(Phrases):
+        def audio(self):
+            return resample(NOISE, RATE, 44100), 44100
+
+    found, expected = (Speech("scf").rows(media)[:, :-1] for media in (Faster(), Phrases()))
+    np.testing.assert_allclose(found.mean(axis=0), expected.mean(axis=0), rtol=0.01)

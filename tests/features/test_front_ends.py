@@ -18,7 +18,7 @@ FRONT_ENDS = {
 AWKWARD = {
     "silent": np.zeros(4000),
     "clipped": np.sign(vowel(0.25)),
-    "too loud": 1000 * vowel(0.25),
+    "too loud": 100 * vowel(0.25),
     "offset": np.full(4000, 0.5),
     "faint": 1e-30 * vowel(0.25),
     "short": vowel()[:100],

@@ -69,8 +69,10 @@ def test_a_modality_of_the_same_name_is_replaced_for_every_dimension():
     assert added.features_for("sdc", "arousal").shape == (51, 96)
 
 
-@pytest.mark.parametrize(("signal", "cause"), [(SIGNAL[:16000], "lasts 1 s"), ([], "empty")])
-def test_audio_that_ends_early_is_refused(signal, cause):
+@pytest.mark.parametrize(
+    ("signal", "cause"), [(SIGNAL[:16000], "lasts 1 s"), ([], "empty"), (0 * SIGNAL, "silent")]
+)
+def test_audio_that_ends_early_or_is_silent_is_refused(signal, cause):
     with pytest.raises(DataError, match=f"recording a: .*{cause}"):
         add_audio_features(Corpus([recording(signal=signal)]), "sdc")
 

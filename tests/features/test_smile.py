@@ -1,6 +1,12 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+from affectlib.errors import DataError
 from affectlib.features import compare_descriptors, egemaps_functionals
 from tests.features.literal import vowel
 
@@ -36,3 +42,24 @@ def test_full_scale_does_not_wrap_round():
     np.testing.assert_array_equal(
         compare_descriptors(clipped, 16000), compare_descriptors(clipped.clip(max=0.99997), 16000)
     )
+
+
+def test_functionals_equal_opensmiles():
+    expected = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02)(vowel(), 16000)
+    np.testing.assert_array_equal(egemaps_functionals(vowel(), 16000), expected.ravel())
+
+
+def test_unscaled_integers_are_refused_and_not_clipped():
+    with pytest.raises(DataError, match="beyond full scale"):
+        egemaps_functionals(32768 * vowel(), 16000)
+
+
+def test_opensmile_runs_from_a_folder_with_any_name(tmp_path):
+    folder = tmp_path / "José 用户"
+    shutil.copytree(Path(opensmile.__file__).parent, folder / "opensmile")
+    code = (
+        "import sys; sys.path.insert(0, sys.argv[1]); import opensmile, affectlib.features as f;"
+        "assert opensmile.__file__.startswith(sys.argv[1]);"
+        "print(f.egemaps_descriptors([0.1, -0.1] * 800, 16000).shape)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, folder]).strip() == b"(11, 25)"

@@ -36,3 +36,14 @@ def test_breath_lowers_the_noise_measures_and_gain_does_not():
 
 def test_unvoiced_frames_are_zero():
     assert not voice_features(np.random.default_rng(0).normal(0, 0.1, 8000), 16000).any()
+
+
+@pytest.mark.parametrize("stored_at", [8000, 16000, 44100])
+@pytest.mark.parametrize("f0", [100, 140, 210])
+def test_formants_of_telephone_speech_are_found_at_any_later_rate(f0, stored_at):
+    found = typical(resample(vowel(f0=f0, rate=8000), 8000, stored_at), stored_at)
+    assert [found["F1"], found["F2"], found["F3"]] == pytest.approx([600, 1400, 2500], rel=0.06)
+
+
+def test_the_lowest_rate_gives_finite_features():
+    assert np.isfinite(voice_features(vowel(rate=4000), 4000)).all()
