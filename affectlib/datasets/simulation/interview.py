@@ -95,6 +95,11 @@ class SimulatedMedia:
     interruption: Span
 
     @property
+    def score(self) -> int:
+        """The PHQ-8 total."""
+        return sum(self.answers)
+
+    @property
     def cache_key(self) -> object:
         """The fields, which decide all that is synthesised."""
         return repr(astuple(self))
@@ -198,7 +203,7 @@ class SimulatedMedia:
 
     def _traits(self, name: str, count: int, effect: float) -> np.ndarray:
         """Draw standard normal traits, shifted by the effect, and kept within a human range."""
-        shifted = self._rng(name).normal(size=count) + effect * (sum(self.answers) - 7) / 6
+        shifted = self._rng(name).normal(size=count) + effect * (self.score - 7) / 6
         return shifted.clip(-6, 6)
 
     def _rng(self, purpose: str) -> np.random.Generator:

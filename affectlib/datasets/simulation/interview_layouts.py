@@ -67,7 +67,7 @@ def _split_tables(
         for interview, media in people:
             if interview.partition == partition:
                 mislabelled = interview.id in REPAIRS["label_from_score"]
-                by_score = sum(media.answers) >= PHQ8.cutoff and not mislabelled
+                by_score = media.score >= PHQ8.cutoff and not mislabelled
                 label = int(by_score if modern else bool(interview.depressed))
                 gender = GENDER_CODES.index(interview.gender)
                 rows.append([interview.id, label, interview.score, gender, *media.answers])
