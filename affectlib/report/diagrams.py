@@ -64,7 +64,8 @@ def diagram(
             colour = PALETTE[4] if label in highlight else COLOURS.get(label.lower(), usual)
             box.set(fc=to_rgba(colour, 0.15), ec=colour, lw=2.5 if label in highlight else 1)
             ax.add_patch(box)
-            ax.text(*box.get_center(), label, ha="center", va="center")
+            x, y = box.get_center()
+            ax.text(x, y, label, ha="center", va="center")
     for above, below in pairwise(boxes):
         one_to_one = len(above) == len(below)
         for a, b in zip(above, below, strict=True) if one_to_one else product(above, below):

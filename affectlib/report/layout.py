@@ -1,10 +1,14 @@
 """Set a table's record as HTML, plain text or LaTeX."""
 
 import re
+from collections.abc import Callable
 from html import escape
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from affectlib.report.papers import CLASSES
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: A table or figure as it is stored in a notebook.
 type Record = dict[str, Any]
@@ -42,18 +46,7 @@ _BLANK = "\N{EN DASH}"
 class _Box(NamedTuple):
     text: str
     small: str = ""
-    role: str = "number"  # or label, text, needs, published: the CSS class
-    span: int = 1
-
-    @property
-    def is_words(self) -> bool:
-        return self.role in ("label", "text")
-
-    def __str__(self) -> str:
-        return f"{self.text} {self.small}".strip()
-
-
-_Lines = list[list[_Box]]
+    role: str = "number"  # or heading, label, text, needs, published: the CSS class
 
 
 def captioned(anchor: str, label: str, caption: str, body: str, kind: str) -> str:
@@ -89,32 +82,26 @@ def decimals(number: str) -> int:
 
 def as_html(table: Record) -> str:
     """Return the table with its caption. It scrolls sideways, with or without the book's CSS."""
-    head, body = _arrange(table)
-    markup = (
+    markup = _grid(table, _html).to_html(escape=False, border=0, justify="inherit")
+    markup = re.sub(r">\n *<", "><", markup)
+    markup = markup.replace('class="dataframe"', 'style="table-layout:auto"', 1)  # for JupyterLab
+    scroller = (
         '<div class="affectlib-scroll" style="overflow-x:auto" tabindex="0" role="group" '
-        f'aria-label="{escape(table["label"] or "Table")}"><table style="table-layout:auto">\n'
-        f"<thead>{_html_lines(head, 'col')}</thead>\n<tbody>{_html_lines(body, 'row')}</tbody>"
-        "</table></div>"
+        f'aria-label="{escape(table["label"] or "Table")}">{markup}</div>'
     )
-    return captioned(table["anchor"], table["label"], table["caption"], markup, "table")
+    return captioned(table["anchor"], table["label"], table["caption"], scroller, "table")
 
 
 def as_text(table: Record) -> str:
     """Return the table in aligned plain text."""
-    head, body = _arrange(table)
-    lines = [
-        [text for box in line for text in (str(box), *[""] * (box.span - 1))]
-        for line in head + body
-    ]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    aligned = ("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines)
-    return "\n".join([full_caption(table), *aligned])
+    grid = _grid(table, lambda box: f"{box.text} {box.small}".strip())
+    return f"{full_caption(table)}\n{grid.to_string()}"
 
 
 def as_latex(table: Record) -> str:
     """Return a ``table`` environment that shrinks to fit the line."""
-    head, body = _arrange(table)
-    alignment = "".join(("l" if box.is_words else "r") * box.span for box in (body or head)[0])
+    grid = _grid(table, _latex)
+    tabular = grid.to_latex(column_format="l" + "r" * grid.shape[1], multicolumn_format="c")
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs,graphicx}",
@@ -122,39 +109,31 @@ def as_latex(table: Record) -> str:
             r"\centering\small",
             rf"\caption{{{full_caption(table).translate(_LATEX)}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            *map(_latex_line, head),
-            r"\midrule",
-            *map(_latex_line, body),
-            r"\bottomrule",
-            r"\end{tabular}}",
+            tabular.rstrip() + "}",
             "\\end{table}\n",
         ]
     )
 
 
-def _arrange(table: Record) -> tuple[_Lines, _Lines]:
-    """Return the lines of the head and the body. The two classes get a line each."""
-    lines: dict[_Box, dict[str, Record]] = {}
+def _grid(table: Record, write: Callable[[_Box], str]) -> pd.DataFrame:
+    """Arrange the cells, each as ``write`` sets it. The two classes get a line each."""
+    import pandas as pd
+
+    lines: dict[str, dict[tuple[str, ...], str]] = {}
+    parts = [(write(_Box(text, small, "heading")),) for text, small in table.get("parts", [])]
     for cell in table["cells"]:
         split = _CLASS_SUFFIX.fullmatch(cell["column"]) if "paper" in table else None
         column, class_name = split.groups() if split else (cell["column"], "")
-        lines.setdefault(_Box(cell["row"], class_name, "label"), {})[column] = cell
-    columns, parts = next(iter(lines.values())), table.get("parts", [])
-    span = len(parts) or 1
-
-    head = [[_Box(table["corner"], role="label")]]
-    for column in columns:
-        is_text = any(isinstance(cells[column].get("value"), str) for cells in lines.values())
-        head[0].append(_Box(column, role="text" if is_text else "number", span=span))
-    if parts:
-        head.append([_Box("", role="label"), *[_Box(*part) for part in parts] * len(columns)])
-    body = [
-        [label, *(box for cell in cells.values() for box in _boxes(cell, table)[:span])]
-        for label, cells in lines.items()
-    ]
-    return head, body
+        line = lines.setdefault(write(_Box(cell["row"], class_name, "label")), {})
+        for part, box in zip(parts or [()], _boxes(cell, table), strict=False):
+            line[write(_Box(column, role="heading")), *part] = write(box)
+    grid = pd.DataFrame(list(lines.values()), index=list(lines))
+    corner = write(_Box(table["corner"], role="label")) if table["corner"] else None
+    if not parts:
+        grid.columns = pd.Index([column for (column,) in grid.columns], name=corner)
+    else:
+        grid.columns = pd.MultiIndex.from_tuples(grid.columns, names=[corner, None])
+    return grid
 
 
 def _boxes(cell: Record, table: Record) -> list[_Box]:
@@ -171,26 +150,15 @@ def _boxes(cell: Record, table: Record) -> list[_Box]:
     return [ours, _Box(published, role="published"), _Box(difference)]
 
 
-def _html_lines(lines: _Lines, scope: str) -> str:
-    return "\n".join(f"<tr>{''.join(_html_box(b, scope) for b in line)}</tr>" for line in lines)
-
-
-def _html_box(box: _Box, scope: str) -> str:
-    tag = "th" if box.text and (scope == "col" or box.role == "label") else "td"
-    attributes = f' scope="{scope}"' * (tag == "th") + f' colspan="{box.span}"' * (box.span > 1)
-    attributes += ' style="text-align:left"' * box.is_words  # JupyterLab has no book CSS
-    if scope == "row" and box.role in ("number", "published"):
+def _html(box: _Box) -> str:
+    if box.role in ("number", "published"):
         box = box._replace(text=typeset(box.text), small=typeset(box.small))
     small = f"<br><small>{escape(box.small)}</small>" if box.small else ""
     classes = box.role + " wide" * (len(box.text) > _LONG_TEXT)
-    return f'<{tag} class="{classes}"{attributes}>{escape(box.text)}{small}</{tag}>'
+    style = ' style="text-align:left"' * (box.role in ("label", "text"))  # for JupyterLab
+    return f'<div class="{classes}"{style}>{escape(box.text)}{small}</div>'
 
 
-def _latex_line(line: list[_Box]) -> str:
-    texts = []
-    for box in line:
-        text = box.text.translate(_LATEX)
-        if box.small:
-            text += rf" {{\scriptsize {box.small.translate(_LATEX)}}}"
-        texts.append(rf"\multicolumn{{{box.span}}}{{c}}{{{text}}}" if box.span > 1 else text)
-    return " & ".join(texts) + r" \\"
+def _latex(box: _Box) -> str:
+    small = rf" {{\scriptsize {box.small.translate(_LATEX)}}}" if box.small else ""
+    return box.text.translate(_LATEX) + small

@@ -3,6 +3,7 @@
 import warnings
 
 import matplotlib as mpl
+from cycler import cycler
 from matplotlib import font_manager, style
 
 #: The default colour cycle: blue, vermilion, green, purple, orange, sky blue, grey.
@@ -37,7 +38,7 @@ def use_style() -> None:
             "figure.facecolor": "white",
             "font.family": ["DejaVu Sans", *fallbacks],
             "font.size": 10,
-            "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+            "axes.prop_cycle": cycler(color=PALETTE),
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.edgecolor": INK,

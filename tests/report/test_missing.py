@@ -40,7 +40,7 @@ def test_part_of_a_papers_row_is_read_as_it_was_filled():
 def test_a_column_that_every_row_lacks_is_still_shown():
     table = report.Table("Scores", SIMULATED)
     table["A", "arousal"] = evaluate(None)["arousal"]
-    assert str(table).splitlines()[1:] == ["   Arousal", "A  needs audio"]
+    assert str(table).split()[-4:] == ["Arousal", "A", "needs", "audio"]
 
 
 @pytest.mark.parametrize("use", [float, bool, list, np.asarray, np.mean])

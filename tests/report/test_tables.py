@@ -80,6 +80,7 @@ def test_to_frame_and_to_latex_keep_intervals_and_what_is_needed():
     assert data.status.tolist() == ["computed", "needs audio"]
     assert "Data: forrest" in data.attrs["caption"]
     assert r"a\_b & 0.512 {\scriptsize {[}0.412, 0.612{]}}" in table.to_latex()
+    assert "\n & Arousal \\\\\n" in table.to_latex()
     assert r"\caption{50\% of \$x" in table.to_latex()
     assert filled(2015, 2, SIMULATED).to_frame().published[0] == 0.276
 
