@@ -90,8 +90,8 @@ def describe(source: Source) -> str:
     """Name the data for a caption, with its release, labels and excluded recordings."""
     details = [f"{source.release} release"] if source.release else []
     details += {"open": ["open data"], "licensed": ["licensed copy"]}.get(source.kind, [])
-    if recipe := getattr(source, "recipe", None):
-        details.append(str(recipe))
+    if source.recipe:
+        details.append(str(source.recipe))
     if source.labels:
         details.append(f"labels: {source.labels}")
     if count := len(source.excluded):

@@ -67,9 +67,11 @@ class Run:
         folder = self._folders_by_release().get("")
         if folder is None:
             corpus = datasets.simulate_folder(seed=self.seed)
+            remark = "No folder of your own was named, so this is only a demonstration."
         else:
             corpus = datasets.load_corpus(folder, self.genders)
-        _announce(corpus.source)
+            remark = f'It was read from the folder "{folder.resolve().name}".'
+        _announce(corpus.source, remark)
         return corpus
 
     def depression_corpus(self) -> Interviews:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from affectlib.corpus import Source
-from affectlib.errors import MissingInputError
+from affectlib.errors import MissingInputError, check_choice
 from affectlib.intervals import CONFIDENCE, Score
 from affectlib.report import layout, outputs, papers
 from affectlib.report.missing import Missing
@@ -86,8 +86,8 @@ class Table:
         digits: int = DIGITS,
         corner: str = "",
     ) -> None:
-        if protocol is not None and protocol not in PROTOCOLS:
-            raise ValueError(f"protocol is {protocol!r}, not one of {tuple(PROTOCOLS)}")
+        if protocol is not None:
+            check_choice("protocol", protocol, PROTOCOLS)
         self.caption, self.source, self.protocol = caption, source, protocol
         self.digits, self.corner = digits, corner
         self.rows: list[str] = []
@@ -122,8 +122,9 @@ class Table:
         row, part = str(row), self._find(str(part)) or str(part)
         if (row, part) in self._values:
             return self._values[row, part]
-        if part not in self.columns and (columns := self._columns_with(part)):
-            return Row({_without(column, part): self[row, column] for column in columns})
+        columns = self._all_columns()
+        if part not in columns and (several := [c for c in columns if words(part) < words(c)]):
+            return Row({_without(column, part): self[row, column] for column in several})
         for (needy_row, needy_part), need in reversed(self._needs.items()):
             if needy_row == row and words(needy_part) <= words(part):
                 return _lacking(need)
@@ -195,6 +196,11 @@ class Table:
 
     def __str__(self) -> str:
         return layout.as_text(self._record())
+
+    def _all_columns(self) -> list[str]:
+        """Return the columns, and those that every row lacks, which are known only by a need."""
+        lacked = [part for _, part in self._needs if part and not self._columns_with(part)]
+        return [*self.columns, *dict.fromkeys(map(layout.heading, lacked))]
 
     def _columns_with(self, part: str) -> list[str]:
         """Return the column of that name, or else those whose names hold all of its words."""
@@ -272,17 +278,11 @@ class Table:
             sentences.append(f"Data: {papers.describe(self.source)}")
         if self.protocol:
             sentences.append(f"Protocol: {PROTOCOLS[self.protocol]}")
-        # A column that every row lacks is known only from what it needs.
-        lacked = [part for _, part in self._needs if part and not self._columns_with(part)]
-        columns = [*self.columns, *dict.fromkeys(map(layout.heading, lacked))] or ["Result"]
+        columns = self._all_columns() or ["Result"]
         cells = [self._cell(row, column) for row in self.rows for column in columns]
         if any("low" in cell for cell in cells):
             sentences.append(f"Brackets: {CONFIDENCE:.0%} intervals")
-        cautions = (
-            getattr(value, "caution", "")
-            for value in self._values.values()
-            if isinstance(value, Score)
-        )
+        cautions = (value.caution for value in self._values.values() if isinstance(value, Score))
         sentences += [f"Caution: {text}" for text in dict.fromkeys(cautions) if text]
         return {
             "anchor": "-".join(["table", *re.findall("[a-z0-9]+", self.caption.lower())[:10]])[:80],

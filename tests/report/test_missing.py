@@ -31,7 +31,7 @@ def test_a_missing_input_passes_through_differences_and_best():
 def test_part_of_a_papers_row_is_read_as_it_was_filled():
     table = report.PaperTable(2015, 4, SIMULATED)
     table["SVR", "RLR"], table["SVR", "RVM"] = evaluate(0.2), evaluate(0.6)
-    table["RVM"] = evaluate(None)["arousal"] - score(0.2)
+    table["RVM"] = score(0.2) - evaluate(None)["arousal"]
     assert (table["SVR", "RVM"] - table["SVR", "RLR"])["arousal"].value == pytest.approx(0.4)
     table["SVR", "RLR"] = evaluate(None)  # a cell that is run again forgets its old value
     assert str(table).count("needs audio") == 6
@@ -41,6 +41,8 @@ def test_a_column_that_every_row_lacks_is_still_shown():
     table = report.Table("Scores", SIMULATED)
     table["A", "arousal"] = evaluate(None)["arousal"]
     assert str(table).split()[-4:] == ["Arousal", "A", "needs", "audio"]
+    table["Nothing"] = table["A"] - table["A"]
+    assert str(table).count("needs audio") == 2
 
 
 @pytest.mark.parametrize("use", [float, bool, list, np.asarray, np.mean])

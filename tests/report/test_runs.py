@@ -66,6 +66,13 @@ def test_a_plain_folder_leaves_the_papers_chapters_simulated(shown, plain_folder
     assert "Your own corpus" in note["data"]["text/plain"]
 
 
+def test_the_own_corpus_names_its_folder_or_says_that_it_is_a_demonstration(shown, plain_folder):
+    (note,) = shown(report.start(emotion_corpus=plain_folder).own_corpus)
+    assert f'folder "{plain_folder.name}"' in note["data"]["text/plain"]
+    (note,) = shown(report.start().own_corpus)
+    assert "only a demonstration" in note["data"]["text/plain"]
+
+
 def test_defaults_are_simulated_and_follow_the_seed():
     first, second = (report.start(seed=seed).own_corpus() for seed in (0, 1))
     assert first.source.kind == report.start().depression_corpus().source.kind == "simulated"

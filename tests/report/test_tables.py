@@ -111,6 +111,13 @@ def test_caption_names_the_data_and_counts_exclusions_without_naming_them():
     assert "P16" not in text
 
 
+def test_caption_names_the_audio_features_and_a_shared_stimulus_once():
+    table = report.Table("Scores", Source(recipe="eGeMAPS features"))
+    table["A"] = dict.fromkeys("xy", replace(score(0.5), caution="the stimuli are shared"))
+    assert "your corpus (eGeMAPS features)" in str(table)
+    assert str(table).count("the stimuli are shared") == 1
+
+
 def test_mappings_fill_the_columns_with_the_same_words():
     table = report.PaperTable(2015, 4, SIMULATED)
     table["SVR", "RLR"] = {"arousal": 0.1, "valence": 0.2}
