@@ -3,10 +3,9 @@
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from difflib import get_close_matches
 from typing import Any
 
-from affectlib.errors import DataError
+from affectlib.errors import DataError, suggestion
 from affectlib.resources import MANIFESTS
 
 
@@ -67,14 +66,13 @@ def _check_keys(name: str, value: Any, original: Any) -> None:
         for key in value:
             if key in original:
                 _check_keys(name, value[key], original[key])
-            elif get_close_matches(str(key).lower(), original, cutoff=0.75):
+            elif suggestion(key, original):
                 raise KeyError(_unknown(f"part of the setting {name}", key, original))
 
 
 def _unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    nearest = get_close_matches(str(name).lower(), known, n=1)
-    advice = f"did you mean {nearest[0]!r}?" if nearest else f"there are: {', '.join(known)}"
-    return f"no {kind} is called {name!r}; {advice}"
+    advice = suggestion(name, known) or f"; there are: {', '.join(known)}"
+    return f"no {kind} is called {name!r}{advice}"
 
 
 def _plain(value: Any, nested: bool = False) -> str:
