@@ -9,6 +9,7 @@
 
   const input = document.createElement("input");
   Object.assign(input, { type: "range", min: 0, max: frames.length - 1, step: 1, value: start });
+  input.autocomplete = "off"; // or Back restores the handle, with no event to move the picture
   input.setAttribute("aria-label", container.dataset.label);
   const output = document.createElement("output");
   // A fixed width, so that the track does not move under the pointer.

@@ -1,11 +1,14 @@
-"""Sphinx hooks for this book: folded solutions, generated pages, and less clutter."""
+"""The Sphinx extension of this book. It folds solutions, and connects the hooks beside it."""
 
 from itertools import groupby
 from typing import Any
 
 import nbformat
+from api import adapt_docstring, skip_member
+from downloads import write_downloads
 from generated import fill_in
 from nbformat.v4 import new_markdown_cell
+from passages import write_passages
 from sphinx.application import Sphinx
 
 from affectlib.build.chapters import has_tag
@@ -36,15 +39,12 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
     ]
 
 
-def skip_generated(app: Sphinx, kind: str, name: str, member: object, *_: object) -> bool | None:
-    """Leave out scikit-learn's ``set_*_request`` methods, and named tuples' bare fields."""
-    routing = name.startswith("set_") and name.endswith("_request")
-    return True if routing or str(member.__doc__).startswith("Alias for field") else None
-
-
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fold_solutions)
     app.connect("source-read", fill_in)
-    app.connect("autodoc-skip-member", skip_generated)
+    app.connect("autodoc-skip-member", skip_member)
+    app.connect("autodoc-process-docstring", adapt_docstring, priority=400)  # before Napoleon
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("build-finished", write_downloads)
+    app.connect("build-finished", write_passages)
     return {"parallel_read_safe": True}

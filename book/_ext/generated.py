@@ -1,5 +1,6 @@
-"""The parts of pages that are made from the notebooks and the settings."""
+"""The parts of pages that are made from the notebooks, the settings and the package."""
 
+import inspect
 import json
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -8,16 +9,19 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 
+import affectlib
 from affectlib.report import records
 from affectlib.settings import all_settings
 
 
 def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
-    """Append the generated part to the pages that have one."""
+    """Add the generated part to the pages that have one."""
     if page == "book/paper-index":
         source[0] += paper_index(sorted(Path(app.srcdir, "notebooks").glob("*.ipynb")))
     elif page == "book/manual/choices":
         source[0] += choices()
+    elif page == "book/manual/api":
+        source[0] = source[0].replace("<!-- top-level names -->", top_level_names())
 
 
 def paper_index(notebooks: list[Path]) -> str:
@@ -54,6 +58,17 @@ def choices() -> str:
         ]
         text += _section(f"`{section}`", ("Setting", "Value", "Origin"), rows)
     return text
+
+
+def top_level_names() -> str:
+    """Return a table of the names that import straight from ``affectlib``."""
+    lines = ["```{eval-rst}", ".. list-table::", ""]  # docstrings are reStructuredText
+    for name in affectlib.__all__:
+        member = getattr(affectlib, name)
+        module = ".".join(member.__module__.split(".")[:2])
+        summary = (inspect.getdoc(member) or "").partition("\n")[0]
+        lines += [f"   * - :obj:`~{module}.{name}`", f"     - {summary}"]
+    return "\n".join([*lines, "```"])
 
 
 def _section(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

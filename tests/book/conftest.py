@@ -8,6 +8,14 @@ import pytest
 
 from affectlib.resources import BOOK_ROOT
 
+SOURCES = sorted([*BOOK_ROOT.glob("notebooks/*.ipynb"), *BOOK_ROOT.glob("book/**/*.md")])
+
+
+@pytest.fixture(params=SOURCES, ids=lambda source: source.stem)
+def page_name(request):
+    """Each page's path within the built book."""
+    return request.param.relative_to(BOOK_ROOT).with_suffix(".html").as_posix()
+
 
 def _pip(*arguments):
     """Run pip offline. The dependencies, and the build back end, are this environment's."""
