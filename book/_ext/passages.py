@@ -16,8 +16,8 @@ from sphinx.application import Sphinx
 
 from affectlib.report import records
 
-# Page furniture, and the solutions, which a snippet would give away.
-_UNSEARCHED = ".headerlink, .toctree-wrapper, .affectlib-frames, summary, script, details.solution"
+_FURNITURE = ".headerlink, .toctree-wrapper, .affectlib-frames, summary, script"
+_SPOILERS = "details.solution, .tag_check"
 
 
 class Passage(NamedTuple):
@@ -49,7 +49,7 @@ def write_passages(app: Sphinx, error: Exception | None) -> None:
 
 def _article(path: Path) -> Tag:
     article = BeautifulSoup(path.read_bytes(), "html.parser", parse_only=SoupStrainer("article"))
-    for element in article.select(_UNSEARCHED):
+    for element in article.select(f"{_FURNITURE}, {_SPOILERS}"):
         element.extract()
     for formula in article.select(".math"):
         tex = formula.get_text().strip()[2:-2]  # within \( and \)

@@ -139,6 +139,7 @@ def test_the_look_up_pages_are_one_click_away(page, root, width, label, target):
     page.locator(".prev-next-footer").scroll_into_view_if_needed()
     link = page.locator(".look-up").get_by_text(label)
     expect(link).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
     link.click()
     page.wait_for_url(f"**/*{target}.html")
 
@@ -152,7 +153,7 @@ def test_the_contents_open_on_a_phone(page):
 
 def test_an_exercise_shows_its_answer_cell_and_check_before_the_folded_solution(page):
     page.goto("notebooks/05_fusion.html")
-    for tag, label in {"answer": "Your answer", "check": "Check"}.items():
+    for tag, label in {"answer": "Your answer", "check": "checks"}.items():
         cell = page.locator(f".cell.tag_{tag}").first
         expect(cell).to_be_visible()
         assert label in cell.evaluate("e => getComputedStyle(e, '::before').content")
