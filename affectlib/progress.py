@@ -1,4 +1,4 @@
-"""Tell a build how far a chapter's long loop has come, without writing in the notebook."""
+"""Show how far a long loop has come, without writing in a notebook."""
 
 import os
 import time
@@ -12,8 +12,14 @@ STATUS_VARIABLE = "AFFECTLIB_STATUS"
 
 
 def counted[T](items: Iterable[T], total: int, what: str) -> Iterator[T]:
-    """Yield the items. Meanwhile a build shows a line such as ``interviews 12/142, 20:31 left``."""
-    status = Path(os.environ.get(STATUS_VARIABLE, os.devnull))
+    """Yield the items. Meanwhile a build shows a line such as ``interviews 12/142, 20:31 left``.
+
+    Outside a build, a terminal shows a bar.
+    """
+    if STATUS_VARIABLE not in os.environ:
+        yield from tqdm(items, what, total, leave=False, disable=None, delay=1)
+        return
+    status = Path(os.environ[STATUS_VARIABLE])
     start = time.monotonic()
     for done, item in enumerate(items, 1):
         left = tqdm.format_interval((time.monotonic() - start) * (total - done) / done)

@@ -1,9 +1,11 @@
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from affectlib import build
+from affectlib import build, datasets
 from affectlib.cli import main
 
 
@@ -39,6 +41,7 @@ def test_check_passes_a_simulated_folder_and_fails_an_empty_one(folder, tmp_path
         ("build --depression-corpus {folder}", "belongs after --emotion-corpus"),
         ("build --emotion-corpus {folder} --emotion-corpus {folder}", "give one"),
         ("build --genders {folder}/recordings.csv", "no --emotion-corpus"),
+        ("build --emotion-corpus {folder} --only 4", "run 17_own_corpus"),
         ("build --only 99", "no chapter '99'"),
         ("build --out {folder}/recordings.csv", "recordings.csv"),
         ("simulate folder {folder}", "empty"),
@@ -59,32 +62,46 @@ def test_a_fault_gives_one_line(arguments, message, folder, tmp_path, monkeypatc
 @pytest.mark.parametrize(
     "arguments",
     [
-        [],
+        ["bild"],
         ["check", "absent"],
         ["build", "--emotion-corpus", ""],
+        ["build", "--out", ""],
         ["build", "--depression-corpus", ".", "--depression-corpus", ".."],
+        ["build", "--only"],
         ["build", "--jobs", "0"],
         ["build", "--seed", "-1"],
     ],
 )
 def test_misuse_is_refused_before_any_work(arguments):
-    with pytest.raises(SystemExit, match="2"):
-        main(arguments)
+    assert main(arguments) == 2
 
 
-def test_build_passes_its_options_on_and_prints_the_page(monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("", {}),
+        ("--only 04 05 --only 6 --out ~/x", {"only": ("04", "05", "6"), "out": Path.home() / "x"}),
+        ("--jobs -1 --scheduler tcp://there:1", {"jobs": -1, "scheduler": "tcp://there:1"}),
+        ("--no-solutions --seed 7", {"solutions": False, "seed": 7}),
+        ("--emotion-corpus . --emotion-corpus ..", {"emotion_corpus": (Path(), Path(".."))}),
+        (
+            "--depression-corpus=. --genders ..",
+            {"depression_corpus": Path(), "genders": Path("..")},
+        ),
+    ],
+)
+def test_build_passes_its_options_on_and_prints_the_page(arguments, expected, monkeypatch, capsys):
     seen = []
     monkeypatch.setattr(build, "build_book", lambda options: seen.append(options) or "index.html")
-    arguments = "build --only 4 5 --only 6 --jobs -1 --scheduler there --seed 3 --no-solutions"
-    assert main(arguments.split()) == 0
-    assert seen == [
-        build.BuildOptions(
-            emotion_corpus=[],
-            only=["4", "5", "6"],
-            jobs=-1,
-            scheduler="there",
-            seed=3,
-            solutions=False,
-        )
-    ]
+    assert main(["build", *arguments.split()]) == 0
+    [options] = seen
+    options = replace(options, only=(*options.only,), emotion_corpus=(*options.emotion_corpus,))
+    assert options == build.BuildOptions(**expected)
     assert capsys.readouterr().out == "index.html\n"
+
+
+def test_fetch_says_that_a_mirror_was_only_checked(open_data, monkeypatch, capsys):
+    monkeypatch.setenv("AFFECTLIB_OPEN_DATA", str(datasets.fetch("green")["green"].parent))
+    assert main(["fetch"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert lines and all("mirror" in line and "in the cache" not in line for line in lines)

@@ -96,10 +96,12 @@ def test_a_plain_folder_reads_the_same(stored):
         assert_same(recording.features, features)
 
 
-def test_an_output_folder_is_built_into_again(stored, tmp_path):
+def test_an_output_folder_is_built_into_again_and_loses_no_result(stored, tmp_path):
     out = stored / "out"
+    second = (out / "notebooks" / "02_second.ipynb").read_bytes()
     index = build_book(BuildOptions(out=out, only=["1"]), root=make_book(tmp_path))
     assert index.read_text(encoding="utf-8") != "0.2.0"
+    assert second in [path.read_bytes() for path in out.rglob("02_second.ipynb")]
 
 
 @pytest.mark.parametrize("number", ["02", "04", "13", "23"])

@@ -1,5 +1,6 @@
-from .book import BuildOptions, build_book
+from .book import build_book
+from .copies import copy_notebooks
 from .errors import BuildError
-from .standalone import copy_notebooks
+from .options import BuildOptions
 
 __all__ = ["BuildError", "BuildOptions", "build_book", "copy_notebooks"]

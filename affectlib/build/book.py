@@ -3,14 +3,16 @@
 import json
 import shutil
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import joblib
 from nbformat import NotebookNode
+from tqdm import tqdm
 
+from affectlib import datasets
 from affectlib.build import provenance
 from affectlib.build.chapters import (
     Chapter,
@@ -22,55 +24,31 @@ from affectlib.build.chapters import (
     without,
     write_notebook,
 )
+from affectlib.build.copies import write_copies
+from affectlib.build.corpora import (
+    GivenCorpus,
+    as_options,
+    check_corpora,
+    read_by,
+    refuse_unused,
+)
 from affectlib.build.errors import BuildError, ChapterError
 from affectlib.build.execute import Runner
-from affectlib.build.finished import FinishedChapter, prune
-from affectlib.build.inputs import check_inputs
+from affectlib.build.options import BuildOptions
 from affectlib.build.output import OutputFolder
+from affectlib.build.progress import Progress
 from affectlib.build.render import render, stage
-from affectlib.build.results import export_results
-from affectlib.build.standalone import read_references, standalone
-from affectlib.cache import cache_dir
+from affectlib.build.runs import Recipe, Result, run_chapter
+from affectlib.build.schedule import cost, plan
+from affectlib.report import claims, records
 from affectlib.resources import BOOK_ROOT
 
 _NOT_CHOSEN = "`--only` left it out"
 _NO_OPEN_DATA = "the open data could not be fetched (try `affectlib fetch`)"
 
 
-@dataclass(frozen=True)
-class BuildOptions:
-    """The options of ``affectlib build``. With no corpus, the chapters simulate their data."""
-
-    out: Path = Path("_build")
-    emotion_corpus: Sequence[Path] = ()
-    depression_corpus: Path | None = None
-    genders: Path | None = None
-    only: Sequence[str] = ()
-    jobs: int | None = None
-    scheduler: str | None = None
-    seed: int | None = None
-    solutions: bool = True
-
-    @property
-    def inputs(self) -> list[Path]:
-        paths = [*self.emotion_corpus, self.depression_corpus, self.genders]
-        return [path for path in paths if path]
-
-    def for_chapter(self, chapter: Chapter) -> dict[str, Any]:
-        """Return the options that decide a chapter's results, as ``report.start`` takes them."""
-        options: dict[str, Any] = {"seed": self.seed}
-        if not chapter.uses_open_data:
-            options |= {
-                "emotion_corpus": [str(path.resolve()) for path in self.emotion_corpus] or None,
-                "depression_corpus": self.depression_corpus
-                and str(self.depression_corpus.resolve()),
-                "genders": self.genders and str(self.genders.resolve()),
-            }
-        return _given(options)
-
-
 def build_book(
-    options: BuildOptions, *, root: Path = BOOK_ROOT, say: Callable[[str], None] = print
+    options: BuildOptions, *, root: Path = BOOK_ROOT, say: Callable[[str], None] = tqdm.write
 ) -> Path:
     """Execute and render the book under ``root``, and return the path of its ``index.html``.
 
@@ -80,156 +58,185 @@ def build_book(
         If a chapter fails or the book does not render. The previous book stays as it was.
     """
     output = OutputFolder(options.out.resolve())
-    chapters = find_chapters(root)
-    named = select(chapters, options.only) if options.only else chapters
-    # The ledger sums up the other chapters, so it must follow whichever of them ran.
-    chosen = [each for each in chapters if each in named or each.is_ledger]
     if (root / "book").resolve() in (output.path, *output.path.parents):
         raise BuildError(f"{output.path} is among the book's sources. Choose another --out")
-    check_inputs(options.emotion_corpus, options.depression_corpus, options.genders, say)
+    if options.scheduler and not find_spec("distributed"):
+        raise BuildError('--scheduler needs the "dask" extra: pip install distributed')
+    chapters = find_chapters(root)
+    chosen = select(chapters, options.only) or chapters
+    corpora = check_corpora(options, say)
+    refuse_unused(corpora, chapters, chosen)
     with output.claim():
-        build = _Build(options, root, output, say, chosen)
-        build.runner.for_each(chapters, build.obtain)
+        build = _Build(options, corpora, root, output, say)
+        build.obtain([each for each in chapters if not each.is_ledger], chosen)
+        # A ledger sums up the other chapters, so it follows whichever of them ran.
+        build.obtain([each for each in chapters if each.is_ledger], chapters)
         say("Rendering the book")
         build.assemble(chapters)
+        build.keep_earlier_results()
         output.publish()
-        prune(build.store, {each.folder.name for each in build.finished.values()})
     return output.path / "html" / "index.html"
+
+
+def _lacking_open_data(chapters: list[Chapter], say: Callable[[str], None]) -> list[Chapter]:
+    """Fetch the sets that the chapters name, here where a progress bar can be seen."""
+    needs = {
+        each: [name for name in datasets.OPEN_DATA if name in each.code] or datasets.OPEN_DATA
+        for each in chapters
+        if each.uses_open_data
+    }
+    lacking = []
+    for name in dict.fromkeys(name for names in needs.values() for name in names):
+        try:
+            datasets.fetch(name, progress=True)
+        except datasets.OpenDataUnavailableError as error:
+            say(str(error))
+            lacking += [each for each in needs if name in needs[each]]
+    return lacking
 
 
 class _Build:
     def __init__(
         self,
         options: BuildOptions,
+        corpora: list[GivenCorpus],
         root: Path,
         output: OutputFolder,
         say: Callable[[str], None],
-        chosen: list[Chapter],
     ) -> None:
-        self.options = options
-        self.root = root
-        self.say = say
-        self.chosen = chosen
-        self.draft = output.draft
-        self.store = output.work / "finished"
+        self.options, self.corpora, self.root = options, corpora, root
+        self.output, self.say = output, say
+        self.executed = output.draft / "notebooks"  # the chapters' working folder
+        self.executed.mkdir()
         self.failure_log = output.work / "failure.log"
         self.failure_log.unlink(missing_ok=True)
-        self.notebooks: dict[str, NotebookNode] = {}
-        self.finished: dict[str, FinishedChapter] = {}
         self.not_run: dict[str, str] = {}  # chapter -> why it shows its stored outputs
 
-        if options.inputs:
+        inputs = {each.folder: each.files for each in corpora}
+        if inputs:
             say("Taking checksums of the inputs")
-        # Either may lie inside a corpus's folder, and neither is an input.
-        written = (output.path, cache_dir().resolve())
-        self.inputs = [
-            {"name": path.name, "files": provenance.checksums(path, skip=written)}
-            for path in map(Path.resolve, options.inputs)
-        ]
+        self.inputs = {path: provenance.checksums(path, files) for path, files in inputs.items()}
+        if genders := options.genders:
+            self.inputs[genders] = provenance.checksums(genders.parent, [genders])
         self.code = provenance.code_checksums(root)
         self.versions = provenance.versions()
 
-        # One chapter of a real corpus can take most of 8 GB, and --jobs has a use for the cores.
-        alone = options.inputs or options.jobs or options.scheduler
-        (self.draft / "notebooks").mkdir()
-        self.runner = Runner(self.draft / "notebooks", 1 if alone else min(2, joblib.cpu_count()))
-
-    def obtain(self, chapter: Chapter) -> None:
-        """Put the executed chapter in the draft: an identical earlier run, a new one, or stored."""
-        source = self._for_readers(chapter.source)
-        finished = FinishedChapter(self.store, self._key(chapter, source))
-        notebook = finished.load()
-        outcome = "unchanged since the last build"
-        if notebook is None and chapter in self.chosen:
-            start = time.monotonic()
-            notebook = self._execute(chapter, source, finished)
-            outcome = f"done in {time.monotonic() - start:.0f} s"
-        if notebook is None:
-            reason = _NO_OPEN_DATA if chapter in self.chosen else _NOT_CHOSEN
-            notebook = self._stored(chapter, reason)
-            outcome = f"showing stored outputs, as {reason}"
-            self.not_run[chapter.name] = reason
-        else:
-            notebook = with_options(notebook, self.options.for_chapter(chapter))
-            self.finished[chapter.name] = finished
-        write_notebook(notebook, self.draft / "notebooks" / chapter.stored.name)
-        self.notebooks[chapter.name] = notebook
-        if chapter in self.chosen:
-            done = sum(each.name in self.notebooks for each in self.chosen)
-            self.say(f"[{done}/{len(self.chosen)}] {chapter.name}: {outcome}")
+    def obtain(self, chapters: list[Chapter], chosen: list[Chapter]) -> None:
+        """Put each chapter in the draft: an identical earlier run, a new one, or stored outputs."""
+        lacking = _lacking_open_data([each for each in chapters if each in chosen], self.say)
+        pending = {}
+        for chapter in chapters:
+            recipe = self._recipe(chapter, chapter in lacking)
+            if result := run_chapter.stored(recipe, Runner(self.executed, 1)):
+                self._add(chapter, result)
+                self.say(f"{chapter.name}: unchanged since an earlier build")
+            elif chapter not in chosen:
+                self._add_stored(chapter, _NOT_CHOSEN)
+            elif chapter in lacking and not read_by(chapter, self.corpora):
+                self._add_stored(chapter, _NO_OPEN_DATA)
+                self.say(f"{chapter.name}: showing stored outputs, as {_NO_OPEN_DATA}")
+            else:
+                pending[chapter] = recipe
+        if pending:
+            self._run(pending)
 
     def assemble(self, chapters: list[Chapter]) -> None:
-        """Add the pages, the exports and the record to the draft."""
-        notebooks = {each.name: self.notebooks[each.name] for each in chapters}
-        executed = [self.runner.folder / each.stored.name for each in chapters]
-        export_results(executed, self.not_run, self.draft)
-        for finished in self.finished.values():
-            finished.copy_exports(self.draft)
+        """Add the tables, the pages, the copies and the record to the draft."""
+        draft = self.output.draft
+        paths = [self.executed / each.stored.name for each in chapters]
+        run = [path for path in paths if path.stem not in self.not_run]
+        records.write_tables(run, draft / "tables")
+        records.write_results(run, draft / "results.csv", [p for p in paths if p not in run])
+        claims.write_claims(run, draft / "claims.csv")
 
-        sources = self.draft / "sources"
-        stage(self.root, notebooks, sources)
-        render(sources).rename(self.draft / "html")
-        shutil.rmtree(sources)
-
-        references = read_references(self.root)
-        downloads = self.draft / "html" / "_sources" / "notebooks"
-        for path, notebook in zip(executed, notebooks.values(), strict=True):
-            plain = standalone(notebook, references)
-            write_notebook(plain, path)
-            write_notebook(with_options(plain, {}), downloads / path.name)
+        # Pages and downloads are shared, so they name the seed but not the user's folders.
+        pages, copies = {}, {}
+        for chapter, path in zip(chapters, paths, strict=True):
+            options = {} if chapter.name in self.not_run else self._options(chapter)
+            seed = {"seed": options["seed"]} if "seed" in options else {}
+            pages[chapter.name] = with_options(read_notebook(path), seed)
+            copies[chapter.name] = with_options(pages[chapter.name], options)
+        stage(self.root, pages, draft / "sources")
+        render(draft / "sources").rename(draft / "html")
+        shutil.rmtree(draft / "sources")
+        write_copies(pages, draft / "html" / "_sources" / "notebooks", self.root, linked=False)
+        write_copies(copies, self.executed, self.root)
 
         record = {
             "seed": self.options.seed or 0,
             "solutions": self.options.solutions,
-            "chapters": {
-                name: f"stored outputs: {self.not_run[name]}" if name in self.not_run else "run"
-                for name in notebooks
-            },
+            "chapters": dict.fromkeys(pages, "run")
+            | {name: f"stored outputs: {reason}" for name, reason in self.not_run.items()},
             "versions": self.versions,
             "checksum": "XXH128",
             "code": self.code,
-            "inputs": self.inputs,
+            "inputs": [{"name": path.name, "files": sums} for path, sums in self.inputs.items()],
         }
-        (self.draft / "record.json").write_text(json.dumps(record, indent=1), encoding="utf-8")
+        (draft / "record.json").write_text(json.dumps(record, indent=1), encoding="utf-8")
 
-    def _key(self, chapter: Chapter, source: NotebookNode) -> str:
-        inputs = None if chapter.uses_open_data else self.inputs
-        siblings = provenance.checksums(self.runner.folder) if chapter.is_ledger else None
-        options = self.options.for_chapter(chapter)
-        everything = [chapter.name, source, options, inputs, siblings, self.code, self.versions]
-        return joblib.hash(json.dumps(everything))
+    def keep_earlier_results(self) -> None:
+        """Set the previous book aside if it has a chapter or a corpus that this one lacks."""
+        record = self.output.previous_record()
+        lost = [name for name in self.not_run if record.get("chapters", {}).get(name) == "run"]
+        given = [path.name for path in self.inputs]
+        lost += [each["name"] for each in record.get("inputs", ()) if each["name"] not in given]
+        if lost:
+            self.say(
+                f"The previous book had results for {', '.join(lost)}, which this one lacks. "
+                f"They are kept in {self.output.set_aside()}"
+            )
 
-    def _execute(
-        self, chapter: Chapter, source: NotebookNode, finished: FinishedChapter
-    ) -> NotebookNode | None:
-        """Run the chapter. Return None if it needs open data that cannot be had."""
-        self.say(f"Running {chapter.name}")
-        finished.begin()
-        options = self.options.for_chapter(chapter) | {"export": str(finished.exports)}
-        options |= _given({"jobs": self.options.jobs, "scheduler": self.options.scheduler})
-        try:
-            notebook = self.runner.execute(chapter.name, source, options)
-        except ChapterError as error:
-            if chapter.uses_open_data and error.kind == "OpenDataUnavailableError":
-                return None
-            if error.details and not self.runner.is_stopping:
-                self.failure_log.write_text(f"{error}\n\n{error.details}\n", encoding="utf-8")
-                error.add_note(f"The traceback is in {self.failure_log}")
-            raise
-        finished.finish(notebook)
-        return notebook
+    def _options(self, chapter: Chapter) -> dict[str, Any]:
+        seed = {"seed": self.options.seed} if self.options.seed else {}
+        return seed | as_options(read_by(chapter, self.corpora), self.options.genders)
 
-    def _stored(self, chapter: Chapter, reason: str) -> NotebookNode:
+    def _recipe(self, chapter: Chapter, lacks_open_data: bool) -> Recipe:
+        options = self._options(chapter)
+        behind: list[Any] = [self.code, self.versions, lacks_open_data]
+        behind += [self.inputs[each.folder] for each in read_by(chapter, self.corpora)]
+        if self.options.genders and "genders" in options:
+            behind.append(self.inputs[self.options.genders])
+        if chapter.is_ledger:
+            behind.append(provenance.checksums(self.executed))
+        return Recipe(chapter.name, self._for_readers(chapter.source), options, behind)
+
+    def _run(self, recipes: dict[Chapter, Recipe]) -> None:
+        reads = {each: read_by(each, self.corpora) for each in recipes}
+        progress = Progress({each.name: cost(each, reads[each]) for each in recipes})
+
+        def run(runner: Runner, chapter: Chapter) -> None:
+            self.say(f"Running {chapter.name}")
+            start = time.monotonic()
+            try:
+                self._add(chapter, run_chapter(recipes[chapter], runner))
+            except ChapterError as error:
+                if error.details and not runner.is_stopping:
+                    self.failure_log.write_text(f"{error}\n\n{error.details}\n", encoding="utf-8")
+                    error.add_note(f"The traceback is in {self.failure_log}")
+                raise
+            progress.shares[chapter.name] = 1
+            self.say(f"{chapter.name} took {time.monotonic() - start:.0f} s: {progress}")
+
+        with progress.shown():
+            for batch, workers, threads, options in plan(reads, self.options):
+                runner = Runner(self.executed, workers, threads, options, progress)
+                runner.for_each(batch, partial(run, runner))
+
+    def _add(self, chapter: Chapter, result: Result) -> None:
+        write_notebook(result.notebook, self.executed / chapter.stored.name)
+        for name, content in result.exports.items():
+            (self.output.draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.output.draft / name).write_bytes(content)
+
+    def _add_stored(self, chapter: Chapter, reason: str) -> None:
+        self.not_run[chapter.name] = reason
         data = "open" if chapter.uses_open_data else "simulated"
-        return with_warning(
+        notebook = with_warning(
             self._for_readers(read_notebook(chapter.stored)),
             f"This build did not run this chapter, because {reason}. The page shows the outputs "
             f"that come with affectlib, made from {data} data with the default seed.",
         )
+        self._add(chapter, Result(notebook, {}))
 
     def _for_readers(self, notebook: NotebookNode) -> NotebookNode:
         return notebook if self.options.solutions else without(notebook, "solution")
-
-
-def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}

@@ -15,6 +15,7 @@ from affectlib.build.errors import BuildError
 from affectlib.resources import BOOK_ROOT
 
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+_OPTIONS = re.compile(r"^options = .*$", re.MULTILINE)
 _TITLE = re.compile(r"^# .*$|\Z", re.MULTILINE)
 
 
@@ -39,19 +40,19 @@ class Chapter:
         return tidy(jupytext.read(self.script, fmt="py:percent"))
 
     @property
-    def uses_open_data(self) -> bool:
-        return self._is_tagged("open-data")
+    def code(self) -> str:
+        return "\n".join(cell.source for cell in self.source.cells if cell.cell_type == "code")
 
     @property
-    def is_slow(self) -> bool:
-        return self._is_tagged("slow")
+    def uses_open_data(self) -> bool:
+        return self.is_tagged("open-data")
 
     @property
     def is_ledger(self) -> bool:
         """Whether it reads the other executed chapters, and so must run after them."""
-        return self._is_tagged("ledger")
+        return self.is_tagged("ledger")
 
-    def _is_tagged(self, tag: str) -> bool:
+    def is_tagged(self, tag: str) -> bool:
         return any(has_tag(cell, tag) for cell in self.source.cells)
 
 
@@ -86,13 +87,11 @@ def without(notebook: NotebookNode, *tags: str) -> NotebookNode:
 
 
 def with_options(notebook: NotebookNode, options: Mapping[str, object]) -> NotebookNode:
-    """Return a copy whose injected cell holds only these options, or is gone if there are none."""
-    if not options:
-        return without(notebook, "injected-parameters")
-    changed = nbformat.from_dict(notebook)
+    """Return a copy with one cell of options, the chapter's own, which holds just these."""
+    changed = nbformat.from_dict(without(notebook, "injected-parameters"))
     for cell in changed.cells:
-        if has_tag(cell, "injected-parameters"):
-            cell.source = f"options = {dict(options)!r}"
+        if has_tag(cell, "parameters") and options:
+            cell.source = _OPTIONS.sub(lambda _: f"options = {dict(options)!r}", cell.source)
     return changed
 
 

@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,30 +19,34 @@ from nbformat import NotebookNode
 
 from affectlib.build.chapters import KERNELSPEC, Chapter, tidy
 from affectlib.build.errors import BuildError, ChapterError, plain
+from affectlib.build.progress import Progress
+from affectlib.progress import STATUS_VARIABLE
 
 _FOLDER_VARIABLES = ("AFFECTLIB_CACHE", "AFFECTLIB_OPEN_DATA")
-_THREAD_LIMITS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
+_THREAD_LIMITS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
 
 
+@dataclass
 class Runner:
-    """Runs ``workers`` chapters at a time in ``folder``. With several, each has one BLAS thread."""
+    """Runs ``workers`` chapters at a time in ``folder``.
 
-    def __init__(self, folder: Path, workers: int) -> None:
-        self.folder = folder
-        self.workers = workers
-        self.is_stopping = False
-        self._started: set[AsyncKernelManager] = set()
+    With several, each has ``threads`` for linear algebra. ``options`` go to every chapter.
+    """
+
+    folder: Path
+    workers: int
+    threads: int = 1
+    options: Mapping[str, Any] = field(default_factory=dict)
+    progress: Progress | None = None
+    is_stopping: bool = field(default=False, init=False)
+    _started: set[AsyncKernelManager] = field(default_factory=set, init=False)
+    cache_key = ""  # how a chapter is run does not change its results
 
     def for_each(self, chapters: list[Chapter], work: Callable[[Chapter], None]) -> None:
         """Call ``work`` on the slow chapters, the rest, then the ledger. An error stops all."""
         ledgers = [each for each in chapters if each.is_ledger]
         others = [each for each in chapters if not each.is_ledger]
-        others.sort(key=lambda each: (not each.is_slow, not each.uses_open_data))
+        others.sort(key=lambda each: (not each.is_tagged("slow"), not each.uses_open_data))
         with ThreadPoolExecutor(self.workers) as pool:
             try:
                 for group in (others, ledgers):
@@ -58,19 +63,22 @@ class Runner:
         """Return a copy of ``source`` executed with these options, or raise ``ChapterError``."""
         kernels: list[AsyncKernelManager] = []
 
-        def before_cell(**_: object) -> None:
+        def before_cell(cell_index: int, **_: object) -> None:
             self._started.update(kernels)  # an interrupt before its first cell kills a kernel
             if self.is_stopping:
                 raise BuildError("stopped")
+            if self.progress:
+                self.progress.shares[name] = cell_index / (len(source.cells) + 1)
 
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as ipython_profile:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+            kernel_class = self._kernel_class(self._environment(name, profile), kernels)
             try:
                 executed = papermill.execute_notebook(
                     nbformat.from_dict(source),
                     None,
-                    parameters={"options": dict(options)} if options else None,
+                    parameters={"options": {**self.options, **options}} if options else None,
                     kernel_name=KERNELSPEC["name"],
-                    kernel_manager_class=self._kernel_class(ipython_profile, kernels),
+                    kernel_manager_class=kernel_class,
                     progress_bar=False,
                     start_timeout=300,
                     coalesce_streams=True,
@@ -81,15 +89,15 @@ class Runner:
                 cause = error.evalue.strip().partition("\n")[0]
                 raise ChapterError(name, error.ename, cause, details) from error
             except DeadKernelError as error:
-                cause = "Python stopped abruptly, as it does when memory runs out"
+                cause = "Python stopped abruptly, as it does when memory runs out. Try --jobs 1"
                 raise ChapterError(name, "DeadKernelError", cause) from error
         return tidy(executed)
 
     def _kernel_class(
-        self, ipython_profile: str, kernels: list[AsyncKernelManager]
+        self, environment: dict[str, str], kernels: list[AsyncKernelManager]
     ) -> type[AsyncKernelManager]:
         """Return a kernel manager for nbclient to instantiate, which adds itself to ``kernels``."""
-        folder, environment = self.folder, self._environment(ipython_profile)
+        folder = self.folder
 
         class OwnKernel(AsyncKernelManager):
             def __init__(self, **settings: Any) -> None:
@@ -103,14 +111,16 @@ class Runner:
 
         return OwnKernel
 
-    def _environment(self, ipython_profile: str) -> dict[str, str]:
-        # The user's start-up scripts and plotting back end would change or hide outputs.
-        environment = {**os.environ, "IPYTHONDIR": ipython_profile}
+    def _environment(self, chapter: str, profile: str) -> dict[str, str]:
+        # The user's start-up scripts and plotting settings would change or hide outputs.
+        environment = {**os.environ, "IPYTHONDIR": profile, "MATPLOTLIBRC": os.devnull}
         environment.pop("MPLBACKEND", None)
         for name in filter(environment.get, _FOLDER_VARIABLES):  # the kernel starts elsewhere
             environment[name] = str(Path(environment[name]).expanduser().absolute())
         if self.workers > 1:
-            environment.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+            environment |= dict.fromkeys(_THREAD_LIMITS.split(), str(self.threads))
+        if self.progress:
+            environment[STATUS_VARIABLE] = str(self.progress.status_file(chapter))
         return environment
 
     def _stop(self) -> None:

@@ -3,8 +3,10 @@
 import contextlib
 import json
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -12,8 +14,9 @@ from affectlib.build.errors import BuildError
 from affectlib.build.provenance import checksums
 from affectlib.cache import file_checksum
 
-_PRODUCTS = ("html", "notebooks", "tables", "figures", "predictions", "results.csv", "record.json")
-_WORK = ".affectlib"
+_FILES = ("results.csv", "claims.csv", "record.json")
+_PRODUCTS = ("html", "notebooks", "tables", "figures", "predictions", *_FILES)
+_WORK, _EARLIER = ".affectlib", "earlier"
 
 
 class OutputFolder:
@@ -31,7 +34,7 @@ class OutputFolder:
         own = self._own_files()
         if not self.work.is_dir():
             self._refuse(name for name in _PRODUCTS if (self.path / name).exists())
-        self._refuse_to_overwrite([*own, "results.csv", "record.json"])
+        self._refuse_to_overwrite([*own, *_FILES])
         self.work.mkdir(parents=True, exist_ok=True)
         self._ignore_in_git()
         try:
@@ -61,6 +64,20 @@ class OutputFolder:
             if stale.is_file() and file_checksum(stale) in old[name]:
                 stale.unlink()
         self._save(new)
+
+    def previous_record(self) -> dict[str, Any]:
+        """Return the record of the book that is here now, if there is one."""
+        record = self.path / "record.json"
+        return json.loads(record.read_bytes()) if record.exists() else {}
+
+    def set_aside(self) -> Path:
+        """Copy the present book, but for its pages, into a new folder, and return that."""
+        folder = self.path / _EARLIER / time.strftime("%Y-%m-%d_%H-%M-%S")
+        for name in self._own_files():
+            if not name.startswith("html/") and (self.path / name).exists():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(self.path / name, folder / name)
+        return folder
 
     def _own_files(self) -> dict[str, list[str]]:
         if not self._inventory.exists():
@@ -92,7 +109,7 @@ class OutputFolder:
     def _ignore_in_git(self) -> None:
         """Keep results from a licensed corpus out of any repository around the folder."""
         ignore = self.path / ".gitignore"
-        rules = [f"/{name}".encode() for name in (*_PRODUCTS, _WORK)]
+        rules = [f"/{name}".encode() for name in (*_PRODUCTS, _WORK, _EARLIER)]
         present = ignore.read_bytes().splitlines() if ignore.exists() else []
         if missing := [rule for rule in rules if rule not in present]:
             with ignore.open("ab") as file:

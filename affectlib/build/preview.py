@@ -1,10 +1,10 @@
 """For authors: render a few stored chapters or prose pages, without running anything."""
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
 
+import cyclopts
 import yaml
 
 from affectlib.build.chapters import find_chapters, read_notebook, select
@@ -27,15 +27,13 @@ def preview(names: list[str], folder: Path, root: Path = BOOK_ROOT) -> list[Path
     return [html / f"{page}.html" for page in pages]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m affectlib.build.preview", description=__doc__)
-    parser.add_argument("pages", nargs="+", help="chapter numbers, or paths such as book/index.md")
-    names = parser.parse_args().pages
+def main(*pages: str) -> None:
+    """Render chapters, given by number, or pages, given by a path such as book/index.md."""
     try:
-        print(*preview(names, Path(tempfile.mkdtemp(prefix="affectlib-preview-"))), sep="\n")
+        print(*preview(list(pages), Path(tempfile.mkdtemp(prefix="affectlib-preview-"))), sep="\n")
     except (BuildError, FileNotFoundError) as error:
         sys.exit(str(error))
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

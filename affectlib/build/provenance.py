@@ -2,6 +2,7 @@
 
 import os
 import platform
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
@@ -10,30 +11,24 @@ import affectlib
 from affectlib.cache import file_checksum
 
 
-def checksums(path: Path, *, skip: tuple[Path, ...] = ()) -> dict[str, str]:
-    """Return the checksum of a file, or of each file under a folder, by relative name."""
-    if path.is_file():
-        return {path.name: file_checksum(path)}
-    files = []
-    for parent, folders, names in os.walk(path, followlinks=True):
-        folders[:] = [name for name in folders if Path(parent, name) not in skip]
-        files += [Path(parent, name) for name in names if Path(parent, name).is_file()]
-    files.sort()
+def checksums(folder: Path, files: Iterable[Path] | None = None) -> dict[str, str]:
+    """Return the checksums of these files, or else of all in the folder, by relative name."""
+    files = sorted(filter(Path.is_file, folder.rglob("*")) if files is None else files)
+    names = [Path(os.path.relpath(file, folder)).as_posix() for file in files]
     with ThreadPoolExecutor(4) as pool:
-        sums = pool.map(file_checksum, files)
-        return dict(zip((file.relative_to(path).as_posix() for file in files), sums, strict=True))
+        return dict(zip(names, pool.map(file_checksum, files), strict=True))
 
 
 def code_checksums(root: Path) -> dict[str, str]:
-    """Return the checksums of the library's modules, and of the manifests under ``root``."""
-    package = Path(affectlib.__file__).parent
-    modules = {
-        path.relative_to(package.parent).as_posix(): file_checksum(path)
-        for path in sorted(package.rglob("*.py"))
-        if "_book" not in path.relative_to(package).parts
-    }
-    manifests = checksums(root / "data_manifest")
-    return modules | {f"data_manifest/{name}": value for name, value in manifests.items()}
+    """Return the checksums of all the library's files, and of the manifests under ``root``."""
+    found = {}
+    for top in (Path(affectlib.__file__).parent, root / "data_manifest"):
+        files = []
+        for parent, folders, names in top.walk():
+            folders[:] = set(folders) - {"_book", "__pycache__"}
+            files += [parent / name for name in names if not name.startswith(".")]
+        found |= checksums(top.parent, files)
+    return found
 
 
 def versions() -> dict[str, str]:

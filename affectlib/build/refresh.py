@@ -1,8 +1,9 @@
 """For authors: execute chapters' scripts, and store the outputs in their notebooks."""
 
-import argparse
 import sys
 import time
+
+import cyclopts
 
 from affectlib.build.chapters import Chapter, find_chapters, select, write_notebook
 from affectlib.build.errors import BuildError, ChapterError
@@ -28,16 +29,13 @@ def refresh(chapters: list[Chapter]) -> list[ChapterError]:
     return failures
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m affectlib.build.refresh", description=__doc__)
-    parser.add_argument("chapters", nargs="*", help="numbers or names (default: all)")
-    names = parser.parse_args().chapters
+def main(*chapters: str) -> int:
+    """Execute these chapters, given by number or name, or else all, and store their outputs."""
     try:
-        failures = refresh(select(find_chapters(), names) if names else find_chapters())
+        return 1 if refresh(select(find_chapters(), chapters) or find_chapters()) else 0
     except BuildError as error:
         sys.exit(str(error))
-    sys.exit(1 if failures else 0)
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from affectlib.build.chapters import without, write_notebook
+from affectlib.build.chapters import write_notebook
 from affectlib.build.errors import BuildError, plain
 
 # Sphinx's many small objects live long, so collecting them less often saves a tenth of its time.
@@ -28,9 +28,7 @@ def stage(root: Path, notebooks: Mapping[str, NotebookNode], folder: Path) -> No
         shutil.copyfile(root / name, folder / name)
     (folder / "notebooks").mkdir()
     for name, notebook in notebooks.items():
-        # The injected options hold the user's paths, which a page that is shared should not.
-        shown = without(notebook, "injected-parameters")
-        write_notebook(shown, folder / "notebooks" / f"{name}.ipynb")
+        write_notebook(notebook, folder / "notebooks" / f"{name}.ipynb")
 
 
 def render(folder: Path, *, strict: bool = True) -> Path:

@@ -71,9 +71,26 @@ def check_exercises(chapter):
     assert any("code" in solution for solution in solutions), "has no executed solution"
 
 
+def check_quoted_in_order(chapter):
+    """A copy fills its prose as it runs, so prose cannot quote what a later cell computes."""
+    glued = set()
+    for cell in read_notebook(chapter.stored).cells:
+        marks = (output.get("metadata", {}).get("scrapbook") for output in cell.get("outputs", ()))
+        glued |= {mark["name"] for mark in marks if mark}
+        assert set(re.findall(r"\{glue:text\}`([^`]+)`", cell.source)) <= glued, "not yet glued"
+
+
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda chapter: chapter.name)
 @pytest.mark.parametrize(
-    "check", [check_synced, check_executed, check_quiet, check_shareable, check_exercises]
+    "check",
+    [
+        check_synced,
+        check_executed,
+        check_quiet,
+        check_shareable,
+        check_exercises,
+        check_quoted_in_order,
+    ],
 )
 def test_stored_chapter(check, chapter):
     check(chapter)
@@ -106,6 +123,12 @@ def test_an_unsynced_pair_fails(tmp_path):
     script.write_text(script.read_text().replace("30", "40"))
     with pytest.raises(AssertionError, match="refresh"):
         check_synced(Chapter(script))
+
+
+def test_prose_that_quotes_a_later_result_fails(tmp_path):
+    chapter = add_chapter(tmp_path, "01_toy", "1\n# %% [markdown]\n# {glue:text}`later`")
+    with pytest.raises(AssertionError, match="not yet glued"):
+        check_quoted_in_order(chapter)
 
 
 def test_an_unexecuted_notebook_fails(tmp_path):

@@ -2,14 +2,16 @@
 
 import csv
 import json
+import shutil
 from dataclasses import replace
 
 import nbformat
 import pytest
 from nbformat.v4 import new_output
 
+from affectlib import datasets
 from affectlib.build import BuildError, BuildOptions, book, build_book
-from affectlib.build.chapters import find_chapters, select
+from affectlib.build.chapters import find_chapters, read_notebook, select
 from affectlib.build.errors import ChapterError
 from affectlib.build.execute import Runner
 from affectlib.build.refresh import refresh
@@ -31,6 +33,24 @@ TABLE = """
 """
 
 
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("AFFECTLIB_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpora") / "plain"
+    datasets.write_simulated("folder", folder)
+    return folder
+
+
+@pytest.fixture
+def plain(simulated, tmp_path):
+    return shutil.copytree(simulated, tmp_path / "plain")
+
+
 @pytest.fixture
 def root(tmp_path):
     return make_book(tmp_path / "source")
@@ -50,26 +70,25 @@ def build(root, monkeypatch):
         (folder / "html" / "index.html").touch()
         return folder / "html"
 
-    def run(options, failures=None):
+    def run(options, failures=None, say=lambda text: None):
         ran = {}
 
         def execute(runner, name, source, given):
             if name in (failures or {}):
                 raise ChapterError(name, failures[name], "the cause", "the traceback")
-            ran[name] = {"workers": runner.workers, "siblings": snapshot_names(runner), **given}
+            ran[name] = {"siblings": snapshot_names(runner), **given}
             notebook = nbformat.from_dict(source)
             notebook.cells[2].outputs = [new_output("stream", text=f"seed {given.get('seed')}")]
             return notebook
 
         monkeypatch.setattr(Runner, "execute", execute)
-        build_book(options, root=root, say=lambda text: None)
+        build_book(options, root=root, say=say)
         return ran
 
     def snapshot_names(runner):
         return sorted(path.stem for path in runner.folder.glob("*.ipynb"))
 
     monkeypatch.setattr(book, "render", render)
-    monkeypatch.setattr(book, "check_inputs", lambda *arguments: None)
     return run
 
 
@@ -96,7 +115,9 @@ def test_a_real_partial_build_exports_its_own_results_and_marks_the_rest(root, o
     assert "did not run this chapter" not in text_of(options, "html/notebooks/01_first.html")
     for folder in ("notebooks", "html/_sources/notebooks"):
         assert "> **Warning**" in text_of(options, f"{folder}/02_second.ipynb")
-        assert ("'seed': 7" in text_of(options, f"{folder}/01_first.ipynb")) == ("/" not in folder)
+        cells = read_notebook(options.out / folder / "01_first.ipynb").cells
+        assert [c.source for c in cells if "options =" in c.source] == ["options = {'seed': 7}"]
+    assert text_of(options, "claims.csv").startswith("claim,corpus,dimension,difference")
 
     for path in filter(lambda path: path.is_file(), options.out.rglob("*")):
         assert b"quagga" not in path.read_bytes().lower(), f"{path} holds a solution"
@@ -125,45 +146,83 @@ def test_a_failure_leaves_the_last_book_and_the_next_build_resumes(build, option
     assert "seed 1" in text_of(options, "notebooks/01_first.ipynb")
 
 
-def test_a_chapter_runs_again_when_anything_behind_it_changes(build, options, root, tmp_path):
-    ratings = tmp_path / "corpus" / "ratings.csv"
-    ratings.parent.mkdir()
-    ratings.write_text("1")
-    options = replace(options, emotion_corpus=[ratings.parent], out=ratings.parent / "out")
+def test_a_chapter_runs_again_when_anything_behind_it_changes(build, options, root, plain, cache):
+    add_chapter(root, "02_second", "run.own_corpus()")
+    options = replace(options, emotion_corpus=[plain], out=plain / "out")
     assert len(build(options)) == 2
     assert not build(options)
 
     add_chapter(root, "01_first", "print('edited')")
     assert list(build(options)) == ["01_first"]
-    ratings.write_text("2")
-    assert len(build(options)) == 2
+    for table in (next(plain.glob("ratings/*/*.csv")), plain / "recordings.csv"):
+        table.write_bytes(table.read_bytes() + b"\n")
+        assert list(build(options)) == ["02_second"]
     (root / "data_manifest").mkdir()
     (root / "data_manifest" / "settings.toml").touch()
     assert len(build(options)) == 2
-    next(options.out.glob(".affectlib/finished/*/chapter.ipynb")).write_text("damaged")
-    assert len(build(options)) == 1
+    for entry in cache.glob("*/run_chapter/*.pkl"):
+        entry.write_text("damaged")
+    assert len(build(options)) == 2
 
     record = json.loads(text_of(options, "record.json"))
-    assert list(record["inputs"][0]["files"]) == ["ratings.csv"]
+    assert "recordings.csv" in record["inputs"][0]["files"]
+    assert "affectlib/report/slider.js" in record["code"]
     assert {"python", "numpy"} <= set(record["versions"])
 
 
-def test_a_users_corpus_runs_alone_and_never_reaches_open_data_chapters(build, options, root):
-    add_chapter(root, "03_open", tags=["open-data"])
-    ran = build(replace(options, depression_corpus=root / "book"))
-    assert ran["01_first"]["depression_corpus"] == str(root / "book")
-    assert ran["01_first"]["workers"] == 1
-    assert "depression_corpus" not in ran["03_open"]
+def test_files_that_are_not_read_change_nothing(build, options, root, plain):
+    add_chapter(root, "02_second", "run.own_corpus()")
+    (root / "data_manifest").mkdir()
+    options = replace(options, emotion_corpus=[plain])
+    build(options)
+    for path in (plain / ".DS_Store", plain / "notes.txt", root / "data_manifest" / ".DS_Store"):
+        path.write_text("new")
+    assert not build(options)
 
 
-def test_absent_open_data_gives_stored_outputs_only_in_its_own_chapters(build, options, root):
-    add_chapter(root, "03_open", tags=["open-data"])
-    with pytest.raises(ChapterError):
-        build(options, {"01_first": "OpenDataUnavailableError"})
-    build(replace(options, seed=1), {"03_open": "OpenDataUnavailableError"})
-    assert "could not be fetched" in text_of(options, "notebooks/03_open.ipynb")
-    assert "stored" in json.loads(text_of(options, "record.json"))["chapters"]["03_open"]
-    assert list(build(replace(options, seed=1))) == ["03_open"]
+def test_results_that_a_build_would_drop_are_kept_and_named(build, options):
+    build(replace(options, seed=1))
+    before, said = text_of(options, "notebooks/02_second.ipynb"), []
+    build(replace(options, seed=2, only=["1"]), say=said.append)
+    [kept] = (options.out / "earlier").iterdir()
+    assert text_of(options, kept / "notebooks" / "02_second.ipynb") == before
+    assert "02_second" in said[-1] and str(kept) in said[-1]
+    assert not build(replace(options, seed=1))  # and the first command restores its book at once
+
+
+def test_a_corpus_reaches_only_its_chapters_and_no_page(build, options, root, plain):
+    add_chapter(root, "03_own", "run.own_corpus()")
+    options = replace(options, emotion_corpus=[plain], seed=7)
+    with pytest.raises(BuildError, match=r"--only names reads .*plain\. To use it, run 03_own"):
+        build(replace(options, only=["1"]))
+    ran = build(options)
+    assert [name for name in ran if "emotion_corpus" in ran[name]] == ["03_own"]
+    assert str(plain) in text_of(options, "notebooks/03_own.ipynb")
+    assert str(plain) not in text_of(options, "html/_sources/notebooks/03_own.ipynb")
+
+    build(replace(options, emotion_corpus=[]))
+    assert str(plain) in next(options.out.glob("earlier/*/notebooks/03_own.ipynb")).read_text()
+
+
+def test_absent_open_data_gives_stored_outputs_only_in_its_own_chapters(
+    build, options, root, plain, monkeypatch
+):
+    def fetch(name, progress):
+        assert progress
+        if name in absent:
+            raise datasets.OpenDataUnavailableError("offline")
+
+    monkeypatch.setattr(datasets, "fetch", fetch)
+    absent = ["green"]
+    add_chapter(root, "03_green", "load_green()", tags=["open-data"])
+    add_chapter(root, "04_emodb", "load_emodb()", tags=["open-data"])
+    add_chapter(root, "05_all", tags=["open-data", "any-corpus"])
+    options = replace(options, emotion_corpus=[plain])
+    assert sorted(build(options)) == ["01_first", "02_second", "04_emodb", "05_all"]
+    assert "could not be fetched" in text_of(options, "notebooks/03_green.ipynb")
+    assert "stored" in json.loads(text_of(options, "record.json"))["chapters"]["03_green"]
+    absent.clear()
+    assert sorted(build(options)) == ["03_green", "05_all"]
 
 
 def test_the_ledger_sees_the_other_chapters_and_follows_their_changes(build, options, root):
@@ -176,7 +235,7 @@ def test_the_ledger_sees_the_other_chapters_and_follows_their_changes(build, opt
 def test_a_build_without_solutions_removes_those_of_the_last(build, options):
     build(options)
     build(replace(options, solutions=False, only=["first"]))
-    notebooks = list(options.out.rglob("*.ipynb"))
+    notebooks = [*options.out.glob("notebooks/*.ipynb"), *options.out.glob("html/**/*.ipynb")]
     assert notebooks
     assert not any(b"quagga" in path.read_bytes() for path in notebooks)
 

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import sys
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from affectlib.build.chapters import read_notebook
 from affectlib.build.errors import ChapterError
 from affectlib.build.execute import Runner
+from affectlib.build.progress import Progress
 from affectlib.build.refresh import refresh
 from tests.build.toy import add_chapter
 
@@ -38,6 +40,25 @@ def test_relative_folders_in_the_environment_keep_their_meaning(tmp_path, monkey
     executed = Runner(chapter.script.parent, workers=1).execute(chapter.name, chapter.source)
     seen = ast.literal_eval(executed.cells[2].outputs[0].text)
     assert seen == [str(tmp_path / "cache"), str(tmp_path / "mirror")]
+
+
+def test_the_users_matplotlibrc_does_not_reach_a_chapter(tmp_path, monkeypatch):
+    (tmp_path / "matplotlibrc").write_text("text.usetex: True")
+    monkeypatch.setenv("MATPLOTLIBRC", str(tmp_path))
+    code = "import matplotlib\nprint(matplotlib.rcParams['text.usetex'])"
+    chapter = add_chapter(tmp_path, "01_a", code)
+    executed = Runner(chapter.script.parent, workers=1).execute(chapter.name, chapter.source)
+    assert executed.cells[2].outputs[0].text == "False\n"
+
+
+def test_a_long_loop_reports_to_the_build_and_not_in_the_notebook(tmp_path):
+    code = "from affectlib.progress import counted\nnext(counted('abc', 3, 'letters'));"
+    chapter, progress = add_chapter(tmp_path, "01_a", code), Progress({"01_a": 1, "02_b": 3})
+    executed = Runner(tmp_path, 1, progress=progress).execute(chapter.name, chapter.source)
+    assert executed.cells[2].outputs == []
+    assert re.fullmatch(r"letters 1/3, \S+ left", progress.status_file("01_a").read_text())
+    progress.shares["01_a"] = 1
+    assert re.fullmatch(r"25% done, about \S+ left", str(progress))
 
 
 def test_a_failure_names_its_chapter_and_stops_the_other(tmp_path):

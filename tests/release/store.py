@@ -82,7 +82,9 @@ def store_emotion():
     stairs = e.FirstStage.per_modality(StaircaseRegressor(3, 2), ["pulse"], stride=1.0)
     systems = {
         "FeatureFusion": joined,
-        "selected frames": e.FeatureFusion(e.linear_svr(0.01), select=e.RandomFrames(e.LargeChanges(1.0, 0.05, 1.0))),
+        "selected frames": e.FeatureFusion(
+            e.linear_svr(0.01), select=e.RandomFrames(e.LargeChanges(1.0, 0.05, 1.0))
+        ),
         "DecisionFusion": e.DecisionFusion(first, Ridge()),
         "OAFusion": e.OAFusion(first, rvm, 1.0),
         "OARegression": e.OARegression(first, rvm, 1.0, staircases=stairs),
