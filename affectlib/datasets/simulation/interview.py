@@ -16,6 +16,7 @@ from affectlib.datasets.interviews.transcripts import (
     during_interview,
     participant_turns,
 )
+from affectlib.datasets.simulation.landmarks import count_parameters, place_landmarks
 from affectlib.datasets.speech import synthesize
 from affectlib.interview import Turn
 
@@ -39,8 +40,8 @@ _WORDS = {
     "okay": (1, 0.95, 1.25),
 }
 _PHRASES = ("i like the river in spring", "we moved there <laughter> years ago", "it was xxx fine")
-# Each face set's spread between frames, in its own units.
-_FACE_SPREAD = {"landmarks_2d": 3.0, "landmarks_3d": 2.0, "gaze": 0.1, "pose": 0.1}
+_FACE_WIDTHS = {"facet_emotions": 10, "gaze": 12, "pose": 6}
+_FACE_SPREAD = {"gaze": 0.1, "pose": 0.1}  # between frames, in the set's own units
 
 
 class Size(NamedTuple):
@@ -169,22 +170,20 @@ class SimulatedMedia:
 
     def face_track(self, name: str, n_frames: int) -> np.ndarray:
         """Return one face set at every video frame, tracked or not."""
-        widths = {
-            "facet_emotions": 10,
-            "facet_aus": self.size.action_units,
-            "landmarks_2d": 2 * self.size.landmarks,
-            "landmarks_3d": 3 * self.size.landmarks,
-            "gaze": 12,
-            "pose": 6,
-            "action_units": self.size.action_units,
-        }
-        width, rng = widths[name], self._rng(name)
+        if name.startswith("landmarks"):  # both sets show one face
+            parameters = self._movement("shape", n_frames, count_parameters(self.size.landmarks))
+            return place_landmarks(parameters, self.size.landmarks, 2 if "2d" in name else 3)
+        width = _FACE_WIDTHS.get(name, self.size.action_units)
+        return _FACE_SPREAD.get(name, 1.0) * self._movement(name, n_frames, width)
+
+    def _movement(self, name: str, n_frames: int, width: int) -> np.ndarray:
+        """Channels that wander about their resting values, of which the first two can shift."""
+        rng = self._rng(name)
         stillness, coupling = self._traits(name + " movement", 2, self.effects.face)
         rest = rng.normal(size=width)
         rest[:2] = self._traits(name + " rest", 2, self.effects.face)
         motion = _in_step(rng, n_frames, width, 6, special.expit(0.5 * coupling - 1))
-        track = rest + np.exp(-0.2 * stillness) * motion + 0.2 * rng.normal(size=motion.shape)
-        return _FACE_SPREAD.get(name, 1.0) * track
+        return rest + np.exp(-0.2 * stillness) * motion + 0.2 * rng.normal(size=motion.shape)
 
     def _voice(self) -> _Voice:
         pitch, tract = self._traits("anatomy", 2, 0)
