@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import has_fit_parameter
 
-from affectlib.errors import check_choice
+from affectlib.errors import as_names, check_choice
 
 PROTOCOLS = ("held-out", "paper")
 
@@ -70,19 +70,23 @@ def tuning_corpus(protocol: str, dev: Any) -> Any:
 
 
 def check_unseen(fitted: Any, held_out: Any) -> None:
-    """Refuse to go on if any part of a fitted system has learned from a held-out speaker."""
+    """Refuse to go on if any part of a fitted system has learned from a held-out speaker.
+
+    The parts inside one that names the paper's protocol are exempt.
+    """
     speakers = {item.speaker for item in held_out}
-    for frozen_or_not in _parts(fitted, stop=_names_paper_or_is_frozen):
-        frozen = isinstance(frozen_or_not, FrozenEstimator)
-        parts = list(_parts(frozen_or_not.estimator)) if frozen else [frozen_or_not]
-        name = type(parts[0]).__name__
-        known = [part.training_speakers_ for part in parts if hasattr(part, "training_speakers_")]
+    for part in _parts(fitted, stop=_names_paper_or_is_frozen):
+        # A frozen part was fitted elsewhere, so all of it is checked, whatever its protocol.
+        frozen = isinstance(part, FrozenEstimator)
+        models = list(_parts(part.estimator)) if frozen else [part]
+        known = [m.training_speakers_ for m in models if hasattr(m, "training_speakers_")]
+        name = type(part.estimator if frozen else part).__name__
         if frozen and not known:
             raise ValueError(
                 f"the frozen {name} may have been fitted on the speakers who are scored: "
                 "set its training_speakers_ to a list of those that it was fitted on"
             )
-        if seen := speakers & set().union(*known):
+        if seen := speakers & set().union(*map(as_names, known)):
             raise ValueError(
                 f"{name} was fitted on speaker {min(seen)}, so it cannot be scored on them: "
                 "give it unfitted, or score it on other speakers"

@@ -49,7 +49,7 @@ class BestOf(System):
         names = list(self.candidates)
         merits, fitted = self._compare(list(self.candidates.values()), corpus, dev)
         self.scores_ = pd.DataFrame(merits, index=names)
-        self.chosen_ = {key: names[first_best(column)] for key, column in self.scores_.items()}
+        self.chosen_ = {str(key): names[first_best(self.scores_[key])] for key in self.scores_}
         winners = self.chosen_.values()
         self.systems_ = {name: fitted(k) for k, name in enumerate(names) if name in winners}
 

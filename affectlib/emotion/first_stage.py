@@ -16,8 +16,8 @@ from affectlib.system import Predictions, fit_clone
 class FirstStage:
     """Named systems that remember their fits and outputs. Give one to several fusion schemes.
 
-    ``a + b`` holds the systems of both, and ``stage[name]`` is one system to use on its own; each
-    shares that memory. Work is reused only for the very same `Recording` objects.
+    ``a + b`` holds the systems of both, and ``stage[name]`` is one system to use on its own. Both
+    reuse the fits that were already made, but only for the very same `Recording` objects.
 
     Parameters
     ----------
@@ -59,14 +59,14 @@ class FirstStage:
         return joined
 
     def __sklearn_clone__(self) -> FirstStage:
-        return self
+        return self  # not a copy, so that cloned fusion schemes still share their fits
 
     def __repr__(self) -> str:
         return f"FirstStage({', '.join(name for name, _ in self._members)})"
 
 
 class _Memory:
-    """One value for each sequence of recordings, without keeping the recordings alive."""
+    """A dictionary keyed by a corpus's recordings, which it does not keep in memory."""
 
     def __init__(self) -> None:
         self._values: dict[tuple, Any] = {}
@@ -78,7 +78,7 @@ class _Memory:
         return self._values[tuple(map(weakref.ref, corpus))]
 
     def __setitem__(self, corpus: Corpus, value: Any) -> None:
-        for key in list(self._values):
+        for key in list(self._values):  # forget corpora that no longer exist
             if not all(reference() for reference in key):
                 self._values.pop(key, None)
         self._values[tuple(map(weakref.ref, corpus))] = value
@@ -89,7 +89,7 @@ class _Memory:
         return self[corpus]
 
     def __reduce__(self) -> tuple:
-        return _Memory, ()  # weak references mean nothing in another process
+        return _Memory, ()  # a pickle starts empty, since it cannot hold weak references
 
 
 class _Fit:
@@ -107,14 +107,14 @@ class _Fit:
 
 
 class _Shared(BaseEstimator):
-    """A system whose clones all draw on one memory of fits."""
+    """One system of a first stage. Its clones look up a fit before they make one."""
 
     def __init__(self, system: Any, fits: _Memory) -> None:
         self.system = system
         self.fits = fits
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {}  # a changed setting would not match the remembered fits
+        return {}  # no setting may change, or the remembered fits would be wrong
 
     def __sklearn_clone__(self) -> _Shared:
         return _Shared(self.system, self.fits)

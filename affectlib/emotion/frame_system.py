@@ -62,6 +62,7 @@ class FrameSystem(System):
         return predict_together([self], corpus)[0]
 
     def _on_ratings_clock(self, trace: np.ndarray, dimension: str) -> np.ndarray:
+        """Undo any delay that was taken off the ratings in training."""
         return trace
 
     def designs(self, corpus: Corpus) -> dict[str, FrameDesign]:
@@ -104,6 +105,7 @@ class FrameSystem(System):
         return stopped
 
     def _inputs(self, corpus: Corpus) -> dict[str, list[Input]]:
+        """Return the groups of columns that each dimension's regressor sees."""
         return {dimension: self._features(corpus, dimension) for dimension in self.dimensions_}
 
     def _features(self, corpus: Corpus, dimension: str) -> list[Input]:
@@ -121,6 +123,7 @@ class FrameSystem(System):
         ]
 
     def _read_corpus(self, corpus: Corpus) -> None:
+        """Note the rate, dimensions, modalities and columns that later corpora must have."""
         self.rate_ = corpus.rate
         self.dimensions_ = self.dimensions_in(corpus)
         self.modalities_ = {}

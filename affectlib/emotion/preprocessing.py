@@ -14,7 +14,7 @@ from affectlib.emotion.frame_system import for_dimension
 from affectlib.errors import as_names, check_choice, check_names
 
 _SCALERS = {"minmax": MinMaxScaler, "z": StandardScaler}
-_SHARED = ""  # in place of a dimension: the features that serve them all
+_SHARED = ""  # stands for the dimension when the corpus has none
 # The 2016 paper scales these sets, which some downloads of RECOLA lack.
 _MAY_BE_ABSENT = {"video_appearance", "video_geometric"}
 
@@ -38,7 +38,7 @@ def scale_by_speaker(corpus: Corpus, modalities: Any, method: str = "minmax") ->
     columns = {name: names for name, names in corpus.columns.items() if name in named}
     corpus = corpus.map(lambda recording: recording.with_columns(columns))
     scaled = {r.id: {d: dict(sets) for d, sets in r.dimension_features.items()} for r in corpus}
-    # An unrated corpus names its dimensions only in its features, or not at all.
+    # Without ratings, the dimensions are known from the setting or the features, if at all.
     others = modalities if isinstance(modalities, Mapping) else chain(*scaled.values())
     for dimension in dict.fromkeys([*corpus.dimensions, *others]) or [_SHARED]:
         for modality in as_names(for_dimension(modalities, dimension)):

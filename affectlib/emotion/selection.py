@@ -31,7 +31,7 @@ def change_partitions(trace: np.ndarray, min_still: int = 1) -> np.ndarray:
     ndarray of str, shape (n_frames,)
     """
     frame = np.arange(len(trace))
-    # A mean of raters can differ from itself by rounding alone.
+    # Ignore rounding error, which can make two equal means of raters differ.
     changes = np.flatnonzero(np.abs(np.diff(trace)) > 1e-12 * np.abs(trace).max()) + 1
     position = np.searchsorted(changes, frame, side="right")
     previous, following = np.r_[-1, changes][position], np.r_[changes, -1][position]
