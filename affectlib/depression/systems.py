@@ -74,7 +74,7 @@ class VotingSystem(_Thresholded):
         sequences, outputs = extract(self.features, corpus), []
         shares = self.model_.predict_score(sequences)
         for limit in thresholds:
-            called = shares > limit
+            called = self.model_.decide(sequences, shares, limit)
             output = _by_id(corpus, depressed=called, score=shares)
             for id, rows in zip(corpus.ids, sequences, strict=True):
                 if not len(rows):

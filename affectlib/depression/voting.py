@@ -20,6 +20,7 @@ from affectlib.system import as_estimator
 type Sequences = Sequence[np.ndarray]
 
 _TOLERANCE = 1e-8  # tight enough that decisions do not depend on the BLAS
+_UNDECIDED = {"decision_function": 0.0, "predict_proba": 0.5}  # each one's value on the boundary
 
 
 def linear_svm(C: float = 1.0) -> Pipeline:
@@ -57,7 +58,8 @@ class _Components(PCA):
 class WindowVote(BaseEstimator):
     """Classify every row (a window or a frame), then take each sequence's majority.
 
-    A tie is negative. A sequence without rows counts as a tie.
+    A tied vote goes by the rows' mean decision value, or else their mean probability. It is
+    negative if the classifier has neither, or if the sequence has no rows.
 
     Parameters
     ----------
@@ -65,6 +67,9 @@ class WindowVote(BaseEstimator):
     threshold : float
         A sequence is positive when more than this share of its rows is.
     """
+
+    # The classifier's method that breaks ties. Models stored by release 0.2.0 have none.
+    tie_method_: str | None = None
 
     def __init__(self, classifier: BaseEstimator, threshold: float = 0.5) -> None:
         self.classifier = classifier
@@ -76,6 +81,7 @@ class WindowVote(BaseEstimator):
         if targets.all() or not targets.any():
             raise MissingInputError("training data of both classes")
         self.classifier_ = clone(as_estimator(self.classifier)).fit(rows, targets)
+        self.tie_method_ = next((m for m in _UNDECIDED if hasattr(self.classifier_, m)), None)
         return self
 
     def predict_score(self, sequences: Sequences) -> np.ndarray:
@@ -85,7 +91,18 @@ class WindowVote(BaseEstimator):
 
     def predict(self, sequences: Sequences) -> np.ndarray:
         """Return the decisions, shape (n_sequences,)."""
-        return self.predict_score(sequences) > self.threshold
+        return self.decide(sequences, self.predict_score(sequences), self.threshold)
+
+    def decide(self, sequences: Sequences, shares: np.ndarray, threshold: float) -> np.ndarray:
+        """Turn the ``shares`` from `predict_score` into decisions, shape (n_sequences,)."""
+        decisions = shares > threshold
+        if self.tie_method_ and threshold == 0.5:
+            method = getattr(self.classifier_, self.tie_method_)
+            for k in np.flatnonzero(shares == 0.5):
+                if len(rows := np.asarray(sequences[k], dtype=float)):
+                    positive = np.reshape(method(rows), (len(rows), -1))[:, -1]
+                    decisions[k] = positive.mean() > _UNDECIDED[self.tie_method_]
+        return decisions
 
 
 class MeanThreshold(BaseEstimator):

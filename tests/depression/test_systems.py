@@ -139,3 +139,15 @@ def test_an_interview_with_nothing_to_vote_on_is_left_out_and_named():
     assert SHORT in result.caution
     with pytest.raises(MissingInputError, match="same speakers"):
         result - mean_f1(evaluate(SYSTEM, CORPUS))
+
+
+class AlwaysTied(Features):
+    def rows(self, media):
+        interview = CORPUS[str(media.id)]
+        if interview.partition == "train":
+            return np.array([[2.0 * interview.depressed - 1]])
+        return np.array([[3.0], [-1.0]]) * (2 * interview.depressed - 1)
+
+
+def test_interviews_with_tied_votes_are_decided_by_the_mean_decision_value():
+    assert mean_f1(evaluate(VotingSystem(AlwaysTied(), linear_svm()), CORPUS)).value == 1

@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
+from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from affectlib.depression import MeanThreshold, WindowVote, linear_svr, vtc_classifier
+from affectlib.depression import MeanThreshold, WindowVote, linear_svm, linear_svr, vtc_classifier
 from affectlib.errors import MissingInputError
 
 
@@ -18,6 +19,14 @@ def columns(*sequences):
 def test_a_strict_majority_of_rows_decides(votes):
     model = WindowVote(DecisionTreeClassifier()).fit(columns([0], [1]), [False, True])
     assert model.predict(columns(*votes)).tolist() == [2 * sum(v) > len(v) for v in votes]
+
+
+@pytest.mark.parametrize("classifier", [linear_svm(), GaussianNB()])
+def test_a_tied_vote_goes_to_the_more_confident_side(classifier):
+    model = WindowVote(classifier).fit(columns([-3, -1, 0], [0, 1, 3]), [False, True])
+    sequences = columns([-0.1, 2], [-2, 0.1], [-0.1, -0.1, 9], [])
+    assert model.predict(sequences).tolist() == [True, False, False, False]
+    assert model.predict_score(sequences)[:2].tolist() == [0.5, 0.5]
 
 
 def test_predictions_are_averaged_and_no_rows_gives_the_training_mean():
