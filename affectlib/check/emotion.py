@@ -6,14 +6,14 @@ from affectlib.check import recola
 from affectlib.check.report import CheckReport, aligned, extent, said_once, some
 from affectlib.corpus import PARTITIONS, Corpus, Recording
 from affectlib.datasets.inventory import Inventory
-from affectlib.datasets.recordings import Assembly
+from affectlib.datasets.recordings import Reading
 from affectlib.errors import DataError, MissingInputError
 from affectlib.features.modalities import check_audio_covers
 
 
 def check_emotion(inventory: Inventory) -> CheckReport:
     """Read every file of an inventory, and report on it."""
-    assembly = Assembly(inventory)
+    assembly = Reading(inventory)
     source, corpus = inventory.source, assembly.corpus
     lacking = [f"no files for {some(source.excluded)}"] if source.excluded else []
     lacking += assembly.absences

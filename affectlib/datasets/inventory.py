@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from affectlib.corpus import Source
+from affectlib.datasets.tables.stated import Statements
 from affectlib.errors import DataError
 
 MARKER = "SIMULATED.txt"  # written beside simulated data, so that it is never taken for real
@@ -27,6 +28,7 @@ class RecordingFiles:
     partition: str
     speaker: str = ""
     gender: str | None = None
+    stimulus: str | None = None
     files: dict[tuple[str, str, str], Path] = field(default_factory=dict)
 
     def add(self, path: Path, role: str, modality: str = "", dimension: str = "") -> None:
@@ -43,7 +45,8 @@ class Inventory:
     """A corpus's files, with the rule that makes a gold standard where only raters are given.
 
     ``modalities`` is in the order that the corpus will have. ``never_distributed`` lists, by
-    modality, the recordings that every copy lacks.
+    modality, the recordings that every copy lacks. ``statements`` holds ``corpus.toml``, and
+    ``descriptions`` names it and the other files that belong to no one recording.
     """
 
     root: Path
@@ -52,6 +55,17 @@ class Inventory:
     modalities: list[str]
     combine_raters: Callable[[np.ndarray], np.ndarray]
     never_distributed: dict[str, list[str]] = field(default_factory=dict)
+    statements: Statements = field(default_factory=dict)
+    descriptions: list[Path] = field(default_factory=list)
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that loading the corpus depends on."""
+        return self.descriptions + [path for r in self.recordings for path in r.files.values()]
+
+    def note(self, text: str) -> None:
+        """Add to the source's notes."""
+        self.source = replace(self.source, notes=(*self.source.notes, text))
 
 
 def list_files(root: Path) -> list[Path]:

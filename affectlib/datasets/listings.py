@@ -2,11 +2,16 @@
 
 import csv
 import io
+import re
+import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from affectlib.datasets.tables import read_table
+from affectlib.datasets.tables.columns import words
+from affectlib.datasets.tables.reader import read_text
 from affectlib.errors import DataError
 
 _SPELLINGS = {
@@ -14,9 +19,18 @@ _SPELLINGS = {
     **dict.fromkeys(("male", "m", "man"), "male"),
     **dict.fromkeys(("", "na", "n/a", "?", "unknown", "other", "non-binary", "diverse")),
 }
+_PARTITIONS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+_PERSON = "speaker|spkr?|talker|participant|subject|subj|person|actor|patient|user|child|proband"
+_LABEL = "( ?(id|name|code|no|nr|num|number))?"
 _OTHER_NAMES = {
-    "sex": "gender",
-    **dict.fromkeys(("speaker id", "speaker_id", "speakerid"), "speaker"),
+    "speaker": rf"({_PERSON})s?{_LABEL}|pid",
+    "gender": rf"(({_PERSON}) )?(sex|gender)",
+    "stimulus": rf"(stimulus|stimuli|stim){_LABEL}",
+    "partition": "split|set|subset",
 }
 
 
@@ -26,11 +40,18 @@ def name_key(name: str) -> str:
 
 
 def read_listing(path: Path, required: Sequence[str]) -> list[dict[str, str]]:
-    """Read a table with one row for each ``id``. Column names come back in lower case."""
+    """Read a table with one row for each ``id``.
+
+    Column names come back in lower case, and synonyms such as ``participant`` as ``speaker``.
+    """
     table = read_table(path, text=True, key=["id"])
-    written = [name_key(name) for name in table.columns]
-    other_names = {other: name for other, name in _OTHER_NAMES.items() if name not in written}
-    names = [other_names.get(name, name) for name in written]
+    names = [name_key(name) for name in table.columns]
+    for name, pattern in _OTHER_NAMES.items():
+        others = [other for other in table.columns if re.fullmatch(pattern, words(other))]
+        if len(others) > 1 and names.count(name) != 1:
+            raise DataError(f"{path}: {others} could each be the {name}; call just one {name!r}")
+        if others and name not in names:
+            names[names.index(name_key(others[0]))] = name
     for name in ("id", *required):
         if names.count(name) != 1:
             found = ", ".join(table.columns)
@@ -42,6 +63,38 @@ def read_listing(path: Path, required: Sequence[str]) -> list[dict[str, str]]:
             raise DataError(f"{path}: data row {number} has an empty or repeated id, {row['id']!r}")
         seen.add(name_key(row["id"]))
     return rows
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Read a user's TOML file."""
+    try:
+        return tomllib.loads(read_text(path, str(path)))
+    except tomllib.TOMLDecodeError as error:
+        advice = "Names go in straight quotes, and each ? stands for a value of yours."
+        raise DataError(f"{path}: {error}. {advice}") from None
+
+
+def parse_partition(row: Mapping[str, str], path: Path) -> str:
+    """Return a row's partition as ``"train"``, ``"dev"`` or ``"test"``."""
+    if (written := row["partition"]).lower() not in _PARTITIONS:
+        cause = f"the partition of {row['id']} is {written!r}, not train, dev or test"
+        raise DataError(f"{path}: {cause}")
+    return _PARTITIONS[written.lower()]
+
+
+def parse_speakers(rows: Sequence[Mapping[str, str]], path: Path) -> list[str]:
+    """Return each row's speaker, or its id if none is given."""
+    speakers = spelt_alike([row.get("speaker", "") for row in rows])
+    if any(speakers) and not all(speakers):
+        id = rows[speakers.index("")]["id"]
+        raise DataError(f"{path}: {id} has no speaker, although other recordings have")
+    return [speaker or row["id"] for speaker, row in zip(speakers, rows, strict=True)]
+
+
+def spelt_alike(names: Sequence[str]) -> list[str]:
+    """Give each name its first spelling: "Ann" and "ann" are one person, who must not leak."""
+    first: dict[str, str] = {}
+    return [first.setdefault(name_key(name), name) for name in names]
 
 
 def parse_gender(row: Mapping[str, str], path: Path) -> str | None:

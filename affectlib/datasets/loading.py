@@ -10,7 +10,7 @@ from affectlib.datasets.folder import LISTING, folder_inventory
 from affectlib.datasets.inventory import MARKER, Inventory, list_files
 from affectlib.datasets.listings import name_key, read_genders
 from affectlib.datasets.recola import recola_inventory
-from affectlib.datasets.recordings import Assembly
+from affectlib.datasets.recordings import Reading
 from affectlib.errors import DataError
 
 type PathLike = str | os.PathLike[str]
@@ -21,6 +21,7 @@ def load_corpus(path: PathLike, genders: PathLike | None = None) -> Corpus:
 
     Each table is parsed once; after that, large features are memory-mapped from the cache.
     The rules that were applied, such as filling gaps, are listed in ``corpus.source.notes``.
+    A plain folder with no features gets them from its audio.
 
     Parameters
     ----------
@@ -34,12 +35,15 @@ def load_corpus(path: PathLike, genders: PathLike | None = None) -> Corpus:
     DataError
         If the layout is unknown, or a file is damaged or cannot be aligned.
     """
-    assembly = Assembly(take_inventory(path, genders))
-    if assembly.corpus is None:
-        first, *others = assembly.problems
-        more = f" (and {len(others)} more faults, which `affectlib check` lists)" if others else ""
-        raise DataError(first + more)
-    return assembly.corpus
+    inventory = take_inventory(path, genders)
+    reading = Reading(inventory)
+    if reading.corpus is None:
+        raise DataError("\n".join(reading.problems))
+    if inventory.modalities:
+        return reading.corpus
+    from affectlib.features import features_from_audio  # slow to import
+
+    return features_from_audio(reading.corpus)
 
 
 def take_inventory(path: PathLike, genders: PathLike | None = None) -> Inventory:
@@ -49,9 +53,9 @@ def take_inventory(path: PathLike, genders: PathLike | None = None) -> Inventory
     inventory = folder_inventory(root, files) or recola_inventory(root, files)
     if inventory is None:
         raise DataError(f"{root}: {_why_unknown(files)}")
-    read = [path for recording in inventory.recordings for path in recording.files.values()]
-    marked = (path.parent for path in files if path.name == MARKER)
-    if any(path.is_relative_to(folder) for folder in marked for path in read):
+    read, markers = inventory.files, (path for path in files if path.name == MARKER)
+    if marked := [m for m in markers if any(path.is_relative_to(m.parent) for path in read)]:
+        inventory.descriptions += marked
         name = inventory.source.name if inventory.source.release else "plain folder"
         inventory.source = replace(inventory.source, name=name, kind="simulated")
     if genders is not None:
@@ -64,15 +68,14 @@ def _add_genders(inventory: Inventory, path: Path) -> None:
     if not any(name_key(r.id) in genders or r.gender for r in recordings):
         raise DataError(f"{path}: it names none of the recordings, such as {recordings[0].id}")
     if unknown := sorted(genders.keys() - {name_key(recording.id) for recording in recordings}):
-        note = f"{path.name} names recordings that are not here: {', '.join(unknown)}"
-        inventory.source = replace(inventory.source, notes=(*inventory.source.notes, note))
+        inventory.note(f"{path.name} names recordings that are not here: {', '.join(unknown)}")
     for recording in recordings:
         recording.gender = genders.get(name_key(recording.id)) or recording.gender
 
 
 def _why_unknown(files: list[Path]) -> str:
-    if any(re.match(r"\d{3}_(P\.|TRANSCRIPT)", path.name, re.IGNORECASE) for path in files):
-        return "it holds DAIC interviews, not an emotion corpus; use --depression-corpus"
+    if any(re.match(r"(?i)\d{3}_(P\.|TRANSCRIPT)|interviews\.csv", path.name) for path in files):
+        return "it holds interviews, not an emotion corpus; use --depression-corpus"
     unknown = (
         "it is not a corpus that affectlib knows. Expected RECOLA's folders (such as "
         f"features_audio and ratings_gold_standard), DAIC-WOZ, or a {LISTING} for your own corpus."

@@ -58,7 +58,10 @@ def recola_inventory(root: Path, files: list[Path]) -> Inventory | None:
     source = Source(facts["name"], "licensed", release, notes=tuple(notes), excluded=absent)
     ordered = sorted(recordings.values(), key=lambda r: (PARTITIONS.index(r.partition), r.id))
     modalities = list(releases["plain" if plain else "2016"])
-    return Inventory(root, source, ordered, modalities, gold_standard, known)
+    # The published figures come from the features as distributed, lost faces included.
+    return Inventory(
+        root, source, ordered, modalities, gold_standard, known, {(): {"keep_zeros": True}}
+    )
 
 
 def _partition(id: str) -> str:

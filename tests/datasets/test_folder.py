@@ -53,7 +53,7 @@ def test_the_rate_survives_rounded_times(root, rate):
     for id, n_frames in zip("abc", (3000, 2500, 2000), strict=True):
         times = np.arange(n_frames) / rate
         rate_joy(root, id, times.round(3), times)
-        gaze(root, id, np.arange(times[-1] + 1))
+        gaze(root, id, np.arange(0, times[-1], 0.25))
     assert load_corpus(root).rate == rate
 
 
@@ -95,7 +95,7 @@ def test_an_edited_file_is_read_again_and_large_ones_are_mapped(root):
     [
         (TIMES[:70], "cut short"),
         (TIMES + 5, "another clock"),
-        (TIMES * 1000, "in seconds"),
+        (TIMES * 1000, "milliseconds"),
         (TIMES[::-1], "must rise"),
         (np.repeat(TIMES, 2), "must rise"),
     ],
@@ -109,10 +109,9 @@ def test_features_that_cannot_be_aligned_are_refused(root, times, cause):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("ratings/joy/b.csv", "time,x\n" + rows(TIMES[::2], TIMES[::2]), "evenly spaced"),
         ("ratings/joy/b.csv", "time,x\n" + rows(*[np.delete(TIMES, range(9, 40))] * 2), "3.2 s"),
         ("ratings/calm/b.csv", "time,x\n" + rows(TIMES[:50], TIMES[:50]), "0 to 4.9 s"),
-        ("features/gaze/b.csv", "time,slope\n" + rows(TIMES, TIMES), "differ in: constant"),
+        ("features/gaze/b.csv", "time,slope\n" + rows(TIMES, TIMES), "differ in: 'constant'"),
         ("features/gaze/b.csv", "slope,constant\n" + rows(TIMES, TIMES), "called 'time'"),
         ("recordings.csv", "id,partition,speaker\na,train,Ann\nc,dev,ann\n", "both train"),
         ("recordings.csv", "id,partition,speaker\na,train,é B\nc,dev,e\u0301\xa0B\n", "both train"),

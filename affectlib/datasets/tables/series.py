@@ -1,137 +1,251 @@
-"""Tables of values over time: their time column, their gaps, and moving them to another clock."""
+"""A file of values over time: its rows, in seconds, and the same rows on another clock."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from affectlib.cache import Arrays, cached
-from affectlib.datasets.tables.reader import check_size, read_table
+from affectlib.cache import cached
+from affectlib.datasets.tables import columns
+from affectlib.datasets.tables.gaps import fill_gaps, lost_frames
+from affectlib.datasets.tables.headers import NoNamesError
+from affectlib.datasets.tables.reader import Table, check_size
+from affectlib.datasets.tables.stated import SECONDS_IN, Stated, UnstatedError
 from affectlib.errors import DataError
 
-_TIME_NAMES = ("time", "frametime", "timestamp", "time in seconds", "time (s)", "time(sec)")
-_TIME = re.compile(r"(frame[ _]?)?time([ _]?stamp)?[\W_]*(in )?(s|secs?|seconds)?\W*")
-_NOT_VALUES = (
-    *("name", "class", "instance_name", "unnamed: 0"),
-    *("frame", "frameindex", "frame_index", "index"),
-)
+MAX_FRAMES = 5_000_000  # in one recording
 _SAME_TIME = 0.02  # share of a step by which two times may differ and still be one instant
+_HELD_RATE = 10  # rows a second made from a log of changes, unless a rate is stated
+_CLOCK_TIME = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
+_FLAGS = {"1": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "false": 0.0, "no": 0.0}
 
 
 @dataclass(frozen=True)
 class Series:
     """A file's rows, in rising order of time.
 
-    ``values`` has shape (n_rows, n_columns). Its gaps are filled, but a column with no value at
-    all is NaN and is marked in ``empty``. ``longest_gap`` is the most seconds that any other
-    column goes without a value, and ``n_filled`` counts the values filled.
+    Attributes
+    ----------
+    values : ndarray of shape (n_rows, n_columns)
+        Its gaps are filled, but a column with no value at all is NaN.
+    unit : str
+        What the file's times were taken to be: empty if nothing says, and ``"rows"`` if it has
+        neither times nor a stated rate.
+    reach : float
+        Seconds that a row describes on either side of its time.
+    longest_gap : float
+        The most seconds that a column goes without a value.
+    n_filled, n_lost : int
+        The rows that had a gap, and those of them that a tracker lost.
+    left_out : tuple of str
+        The columns that are neither the time nor values.
+    doubts : dict
+        Columns that were kept but may not be values, each with the reason.
     """
 
     path: Path
     names: tuple[str, ...]
     times: np.ndarray
     values: np.ndarray
-    empty: np.ndarray
-    longest_gap: float
-    n_filled: int
+    unit: str = ""
+    reach: float = 0
+    longest_gap: float = 0
+    n_filled: int = 0
+    n_lost: int = 0
+    left_out: tuple[str, ...] = ()
+    doubts: dict[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def step(self) -> float:
         """The usual seconds between rows."""
         return float(np.median(np.diff(self.times)))
 
-    def at(self, times: np.ndarray) -> np.ndarray:
-        """Return the values at evenly spaced ``times``; a view, if those are its own rows."""
-        tolerance = _SAME_TIME * self.step
+    @cached_property
+    def rounding(self) -> float:
+        """The last printed digit of the times, in seconds, if it makes even steps look uneven."""
+        steps = np.diff(self.times)
+        for digit in (0.1, 0.01, 0.001):
+            printed = np.abs(self.times / digit - (self.times / digit).round()).max() < 1e-4
+            if printed and np.isclose(np.ptp(steps), digit) and digit < 0.85 * steps.mean():
+                return digit
+        return 0
+
+    @property
+    def empty(self) -> np.ndarray:
+        """Whether each column has no value at all."""
+        return np.isnan(self.values[0])
+
+    def take(self, positions: list[int]) -> Series:
+        """Return some columns, in the given order."""
+        names = tuple(self.names[position] for position in positions)
+        return replace(self, names=names, values=self.values[:, positions])
+
+    def rows_at(self, times: np.ndarray) -> slice | None:
+        """Return the rows that fall on evenly spaced ``times``, if every one of those has a row."""
+        tolerance = max(_SAME_TIME * self.step, 0.51 * self.rounding)
         first = int(np.searchsorted(self.times, times[0] - tolerance))
-        rows = slice(first, first + len(times))
-        own = self.times[rows]
+        own = self.times[first : first + len(times)]
         if len(own) == len(times) and np.abs(own - times).max() <= tolerance:
+            return slice(first, first + len(times))
+        return None
+
+    def at(self, times: np.ndarray, *, average: bool) -> np.ndarray:
+        """Return the values at ``times``. With ``average``, denser rows are smoothed first."""
+        if rows := self.rows_at(times):
             return self.values[rows]
-        return _resample(self.times, self.values, times)["values"]
+        width = round(float(np.diff(times).mean() / self.step)) if average else 1
+        return _interpolate(self.times, self.values, times, width)
 
     def with_empty_columns(self, fill: np.ndarray) -> Series:
         """Return the series with its empty columns taken from ``fill``, shape (n_columns,)."""
-        return replace(self, values=_fill(self.values, fill)["values"])
+        return replace(self, values=_fill(self.values, fill))
 
 
-def read_series(path: Path) -> Series:
-    """Read a table whose rows are instants. It is parsed once, and then mapped from the cache."""
+def read_series(path: Path, stated: Stated, dimension: str | None = None) -> Series:
+    """Read features, or the raters of a ``dimension``, or of all if that is ``""``.
+
+    A file is parsed once, and then mapped from the cache.
+    """
     check_size(path)
-    arrays = _parse(path)
-    return Series(
-        path,
-        tuple(arrays["names"].tolist()),
-        arrays["times"],
-        arrays["values"],
-        arrays["empty"],
-        float(arrays["longest_gap"]),
-        int(arrays["n_filled"]),
-    )
+    return replace(_parse(path, stated, dimension), path=path)
 
 
-@cached("pyarrow")
-def _parse(path: Path) -> Arrays:
-    table = read_table(path, key=_TIME_NAMES, drop=_NOT_VALUES)
-    names, cells = np.array(table.columns, dtype=str), table.to_numpy()
-    is_time = np.array([bool(_TIME.fullmatch(name.lower())) for name in names])
-    if not is_time.any():
-        # The name of RECOLA's time attribute is not documented, but it does come first.
-        steps = np.diff(cells[:, 0])
-        if path.suffix.lower() != ".arff" or not (steps > 0).all():
-            raise DataError(f"{path}: it needs a column called 'time', in seconds")
-        is_time[0] = True
-    times = _checked_times(cells[:, is_time.argmax()], path)
-    if is_time.all():
-        raise DataError(f"{path}: it has no column besides the time")
-    values = np.compress(~is_time, cells, axis=1)
-    known = np.isfinite(values)
-    empty = ~known.any(axis=0)
-    values[:, empty] = np.nan
-    longest_gap, n_filled = float(np.diff(times).max()), 0
-    for column in np.flatnonzero(~known.all(axis=0) & ~empty):
-        rows = known[:, column]
-        values[~rows, column] = np.interp(times[~rows], times[rows], values[rows, column])
-        longest_gap = max(longest_gap, np.diff([times[0], *times[rows], times[-1]]).max())
-        n_filled += int((~rows).sum())
-    return {
-        "names": names[~is_time],
-        "times": times,
-        "values": values,
-        "empty": empty,
-        "longest_gap": np.array(longest_gap),
-        "n_filled": np.array(n_filled),
+@cached("beautifulsoup4")
+def _parse(path: Path, stated: Stated, dimension: str | None) -> Series:
+    is_array = path.suffix.lower() == ".npy"
+    series, success = (_array(path), None) if is_array else _table(path, stated, dimension)
+    stated = replace(stated, hold=stated.hold and dimension is not None)
+    series = _in_seconds(series, stated)
+    if stated.hold:
+        series = _held(series, stated.rate or _HELD_RATE)
+    values, n_lost = series.values, 0
+    if dimension is None:
+        # An action unit is zero whenever its muscle is at rest.
+        resting = all(re.match(r"AU\d", name, re.IGNORECASE) for name in series.names)
+        lost = lost_frames(values[:, :0] if stated.keep_zeros or resting else values, success)
+        values[lost], n_lost = np.nan, int(lost.sum())
+    longest_gap, n_filled = fill_gaps(series.times, values)
+    found = {} if is_array else columns.doubts(series.names, values, raters=dimension is not None)
+    vouched = [name.lower() for name in stated.columns]
+    doubts = {name: reason for name, reason in found.items() if name.lower() not in vouched}
+    return replace(series, longest_gap=longest_gap, n_filled=n_filled, n_lost=n_lost, doubts=doubts)
+
+
+def _array(path: Path) -> Series:
+    try:
+        array = np.lib.format.open_memmap(path, mode="r")  # which never unpickles
+    except ValueError:
+        raise DataError(f"{path}: it is not a whole .npy array of numbers") from None
+    if array.dtype.kind not in "fiub" or array.ndim not in (1, 2) or not array.size:
+        found = f"{array.dtype} in the shape {array.shape}"
+        raise DataError(f"{path}: it holds {found}, not numbers in frames x columns")
+    values = np.array(array, dtype=float, order="C").reshape(len(array), -1)
+    names = tuple(map(str, range(values.shape[1])))
+    return Series(path, names, np.arange(len(values), dtype=float), values, "rows")
+
+
+def _table(path: Path, stated: Stated, dimension: str | None) -> tuple[Series, np.ndarray | None]:
+    """Return a table's chosen columns with its times as written, and any success flags."""
+
+    def is_time(name: str) -> bool:
+        return name.lower() == stated.time.lower() if stated.time else columns.is_clock(name)
+
+    try:
+        table = Table(path, is_time, names=stated.names)
+    except NoNamesError as error:
+        raise UnstatedError(f"{error}, or state them", names=None) from None
+    time = columns.time_column(table, stated)
+    kept = [column for column in columns.value_columns(table, stated, dimension) if column != time]
+    if not kept:
+        what = "features" if dimension is None else f"{dimension} ratings".strip()
+        cause = f"none of its columns can be taken as {what}: {', '.join(table.names[:12])}"
+        raise UnstatedError(f"{path}: {cause}", columns=None)
+    label = "" if time is None else columns.words(table.names[time])
+    end = columns.find_column(table, "end", "stop") if label == "start" else None
+    flag = columns.success_column(table) if dimension is None else None
+    extras = [column for column in (time, end, flag) if column is not None and column not in kept]
+    parsers: dict[int, Any] = {
+        column: _flag if column == flag else _clock_time
+        for column in extras
+        if column == flag or ":" in next(table.sample(column), "")
     }
+    cells = table.numbers(extras + kept, parsers)
+    extra, values = dict(zip(extras, cells.T, strict=False)), cells[:, len(extras) :]
+    counters = columns.is_counter(values) & [table.names[c] not in stated.columns for c in kept]
+    counters &= not counters.all()
+    kept, values = np.compress(~counters, kept).tolist(), np.compress(~counters, values, axis=1)
+    left_out = tuple(table.names[c] for c in sorted({*range(len(table.names))} - {time, *kept}))
+
+    unit = "milliseconds" if re.search(r"\b(ms|msecs?|milli\w+)$", label) else ""
+    unit = "rows" if time is None else "seconds" if time in parsers else unit
+    times, reach = np.arange(len(values), dtype=float) if time is None else extra[time].copy(), 0.0
+    if end in extra and len(times) > 1:
+        half = float(np.median(extra[end] - times)) / 2
+        reach = half if half > 0.75 * np.median(np.diff(times)) else 0  # if the windows overlap
+    names = tuple(table.names[column] for column in kept)
+    series = Series(path, names, times + reach, values, unit, reach, left_out=left_out)
+    return series, None if flag is None else extra.get(flag)
 
 
-def _checked_times(times: np.ndarray, path: Path) -> np.ndarray:
+def _clock_time(cell: str) -> float:
+    if not (match := _CLOCK_TIME.fullmatch(cell)):
+        raise ValueError(cell)
+    days, hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+
+
+def _flag(cell: str) -> float:
+    return _FLAGS[cell.lower()] if cell.lower() in _FLAGS else float(cell.replace(",", "."))
+
+
+def _in_seconds(series: Series, stated: Stated) -> Series:
+    """Check the times, and convert them. A unit that the file gives outranks a stated one."""
+    path, times, unit = series.path, series.times, series.unit or stated.unit
     if len(times) < 2:
         raise DataError(f"{path}: it has only one row")
     if not (known := np.isfinite(times)).all():
         raise DataError(f"{path}: data row {known.argmin() + 1} has no time")
-    if not (rising := np.diff(times) > 0).all():
+    steps = np.diff(times)
+    if not (rising := steps >= 0 if stated.hold else steps > 0).all():
         row = rising.argmin() + 1
         raise DataError(
-            f"{path}: times must rise, but data row {row + 1} has {times[row]:g} s after "
-            f"{times[row - 1]:g} s; sort the rows and remove repeats"
+            f"{path}: times must rise, but data row {row + 1} has {times[row]:g} after "
+            f"{times[row - 1]:g}. A file holds one recording, with one row for each time; "
+            "give each rater a column, keep one face, sort the rows and remove repeats."
         )
-    return times
+    if unit == "frames" and not stated.rate:
+        raise UnstatedError(f"{path}: its times are frames, but no rate is stated", rate=None)
+    if unit in ("frames", "rows") and stated.rate:
+        times, unit = (times - (times[0] == 1)) / stated.rate, "frames"
+    scale = SECONDS_IN.get(unit, 1)
+    return replace(series, times=times * scale, unit=unit, reach=series.reach * scale)
+
+
+def _held(series: Series, rate: float) -> Series:
+    """Turn a log of changes into even rows, each holding the latest value."""
+    start, end = series.times[[0, -1]]
+    if not 1 <= (end - start) * rate < MAX_FRAMES:
+        raise DataError(f"{series.path}: it would not make 2 to {MAX_FRAMES:,} frames")
+    times = start + np.arange(int((end - start) * rate + 1e-6) + 1) / rate
+    latest = np.searchsorted(series.times, times + 1e-6) - 1
+    return replace(series, times=times, values=series.values[latest])
 
 
 @cached()
-def _resample(times: np.ndarray, values: np.ndarray, new_times: np.ndarray) -> Arrays:
-    """Interpolate linearly, holding the ends. Denser rows are first averaged over a new step."""
-    rows_a_step = round(float(np.diff(new_times).mean() / np.median(np.diff(times))))
-    if rows_a_step > 1:
-        values = uniform_filter1d(values, rows_a_step | 1, axis=0, mode="nearest")
-    position = np.interp(new_times, times, np.arange(len(times)))
+def _interpolate(times: np.ndarray, values: np.ndarray, new: np.ndarray, width: int) -> np.ndarray:
+    """Interpolate linearly, holding the ends, after averaging over ``width`` rows."""
+    if width > 1:
+        values = uniform_filter1d(values, width | 1, axis=0, mode="nearest")
+    position = np.interp(new, times, np.arange(len(times)))
     before = np.minimum(position.astype(int), len(times) - 2)
     share = (position - before)[:, None]
-    return {"values": values[before] * (1 - share) + values[before + 1] * share}
+    return values[before] * (1 - share) + values[before + 1] * share
 
 
 @cached()
-def _fill(values: np.ndarray, fill: np.ndarray) -> Arrays:
-    return {"values": np.where(np.isnan(values), fill, values)}
+def _fill(values: np.ndarray, fill: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(values), fill, values)

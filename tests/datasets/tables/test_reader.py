@@ -32,6 +32,13 @@ def read(text, /, **options):
         '"time","a",\n0,1.5,\n0.04,-2,\n',
         "time,a\n0,1.5\n0.04,-2,,\n",
         ",time,a\n0,0,1.5\n1,0.04,-2\n",
+        "time a\n0 1.5\n0.04 -2\n",
+        "  time      a\n     0    1,5\n  0,04     -2\n",
+        "time,a\n%%%%%%,%%%%%%\n0,1.5\n0.04,-2\n",
+        ARFF.format("", "").rstrip() + " 0,1.5\n0.04,-2\n",
+        ARFF.format("", "@attribute kind 0,1, 2").replace("REAL", "integer [-2, 2]")
+        + "0,1.5,?\n0.04,-2,1\n",
+        ARFF.format(r"@attribute 'Ann\'s' string", "") + "'a\\', \"b',0,1.5\n'c',0.04,-2\n",
         "# time,a\n0,1.5\n4e-2,-2\n",
         ARFF.format("", "") + "0,1.5,\n% halfway\n0.04,-2,\n",
         ARFF.format("@attribute name string", "@attribute class unknown")
@@ -68,11 +75,30 @@ def test_faults_name_the_file_and_the_cause(text, cause):
         read(text)
 
 
-def test_other_encodings_and_unclosed_quotes_are_refused():
-    with pytest.raises(DataError, match="CSV UTF-8"):
-        read_table(io.BytesIO("time,a\n0,1\n".encode("utf-16")))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
+def test_accents_survive_the_encodings_that_spreadsheets_save(encoding):
+    names = ["Zoë", "José", "Åke", "O’Neil"]
+    data = "\r\n".join(["id\tspeaker", *(f"1\t{name}" for name in names)]).encode(encoding)
+    assert read_table(io.BytesIO(data), text=True)["speaker"].tolist() == names
+
+
+def test_binary_files_and_unclosed_quotes_are_refused():
+    with pytest.raises(DataError, match="not a text file"):
+        read("PK\3\4\0\0")
     with pytest.raises(DataError, match="well-formed"):
         read('id,speaker\na,"Ann\nb,Bo\n', text=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"time" "a"\n"1" 0 1.5\n"2" 0.04 -2\n',
+        "My ratings\ntime a\n0 1.5\n0.04 -2\n",
+        "Time,09:00\ntime,a\n0,1.5\n0.04,-2\n",
+    ],
+)
+def test_a_key_finds_the_row_of_names(text):
+    assert read(text, key=["time"]).to_dict("list") == {"time": [0, 0.04], "a": [1.5, -2]}
 
 
 def test_a_decimal_comma_far_down_is_found():
