@@ -149,7 +149,7 @@ def shortfall(series: Series, times: np.ndarray) -> float:
 
 
 def _ticks(start: float, end: float, rate: float, series: Series) -> np.ndarray:
-    n_frames = int((end - start) * rate + max(_OFF_BEAT, series.rounding * rate)) + 1
+    n_frames = int((end - start) * rate + max(_OFF_BEAT, 0.51 * series.rounding * rate)) + 1
     if not 2 <= n_frames <= MAX_FRAMES:
         raise DataError(f"{series.path}: it {_runs(series)}, not for 2 to {MAX_FRAMES:,} frames")
     return start + np.arange(n_frames) / rate

@@ -94,14 +94,3 @@ def list_files(root: Path) -> list[Path]:
 
 def _is_visible(name: str) -> bool:
     return not name.startswith((".", "~$", "__MACOSX", "$RECYCLE"))
-
-
-def start_simulated_copy(folder: str | os.PathLike[str], description: str) -> Path:
-    """Mark a new or empty folder as simulated, first, so that an interrupted copy is marked too."""
-    root = Path(folder).expanduser().absolute()
-    if root.exists() and (not root.is_dir() or any(root.iterdir())):
-        raise DataError(f"{root}: it is not an empty folder, and nothing is overwritten")
-    root.mkdir(parents=True, exist_ok=True)
-    text = f"Simulated by affectlib: {description}. No real person is recorded here.\n"
-    (root / MARKER).write_text(text, encoding="utf-8")
-    return root

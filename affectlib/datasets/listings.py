@@ -1,7 +1,5 @@
 """Small tables that describe recordings, and the table of speakers' genders."""
 
-import csv
-import io
 import re
 import tomllib
 import unicodedata
@@ -111,10 +109,3 @@ def parse_gender(row: Mapping[str, str], path: Path) -> str | None:
 def read_genders(path: Path) -> dict[str, str | None]:
     """Return the gender of each recording, by the `name_key` of its id."""
     return {name_key(row["id"]): parse_gender(row, path) for row in read_listing(path, ["gender"])}
-
-
-def format_genders(genders: Mapping[str, str | None]) -> str:
-    """Return the text of a genders file. Unknown genders are left for the user to fill in."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([("id", "gender"), *genders.items()])
-    return text.getvalue()

@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from affectlib.datasets.findings import Findings
-from affectlib.datasets.tables.gaps import is_far_from_zero
-from affectlib.datasets.tables.series import Series
+from affectlib.datasets.tables.series import Series, read_series
 from affectlib.datasets.tables.stated import Stated, UnstatedError
 from affectlib.errors import DataError
 
@@ -57,13 +56,15 @@ def is_blank(series: Series) -> bool:
     return not any((np.abs(rows) > 0).any() for rows in (series.values[:1], series.values))
 
 
-def lose_blank_tables(tables: Tables) -> Tables:
-    """Take a file of zeros for a lost one, if the other recordings are far from zero."""
-    blank = [id for id, series in tables.items() if is_blank(series) and not series.empty.all()]
-    if not blank or not any(is_far_from_zero(series.values) for series in tables.values()):
+def judge_zeros_alike(tables: Tables, stated: Stated) -> Tables:
+    """Take rows of zeros for gaps in all files or in none, as most of the files suggest."""
+    if stated.zeros:
         return tables
-    lost = {id: np.full_like(tables[id].values, np.nan) for id in blank}
-    return tables | {id: replace(tables[id], values=v, n_lost=len(v)) for id, v in lost.items()}
+    votes = [series.is_far for series in tables.values() if not is_blank(series)]
+    are_gaps = 2 * sum(votes) > len(votes)
+    stated = replace(stated, zeros="gaps" if are_gaps else "values")
+    outvoted = [id for id, s in tables.items() if s.has_zero_rows and s.is_far != are_gaps]
+    return tables | {id: read_series(tables[id].path, stated) for id in outvoted}
 
 
 def fill_empty_columns(tables: Tables, training: Collection[str]) -> Tables:

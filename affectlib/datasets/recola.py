@@ -60,7 +60,7 @@ def recola_inventory(root: Path, files: list[Path]) -> Inventory | None:
     modalities = list(releases["plain" if plain else "2016"])
     # The published figures come from the features as distributed, lost faces included.
     return Inventory(
-        root, source, ordered, modalities, gold_standard, known, {(): {"keep_zeros": True}}
+        root, source, ordered, modalities, gold_standard, known, {(): {"zeros": "values"}}
     )
 
 

@@ -1,8 +1,8 @@
 """Turn an inventory's files into recordings, collecting every fault on the way."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -111,6 +111,7 @@ class Reading:
         unusable = [files.id for files in self.inventory.recordings if self._set_aside(files)]
         for key, tables in self._tables.items():
             if key[0] == "features" and tables:
+                tables = matching.judge_zeros_alike(tables, self._stated(key))
                 self._tables[key] = self._complete(matching.match_columns(tables, findings), key)
         # A recording with one fault is taken no further, where it would only seem to have more.
         skipped = {*unusable, *findings.faulty}
@@ -153,8 +154,6 @@ class Reading:
     def _complete(self, tables: matching.Tables, key: _Key) -> matching.Tables:
         """Count one feature set's gaps, and give its empty columns a value."""
         modality = key[1]
-        if not self._stated(key).keep_zeros:
-            tables = matching.lose_blank_tables(tables)
         training = {r.id for r in self.inventory.recordings if r.partition == "train"}
         filled = matching.fill_empty_columns(tables, training)
         n_lost = sum(series.n_lost for series in tables.values())
@@ -168,7 +167,11 @@ class Reading:
         return tables | filled
 
     def _recording(self, files: RecordingFiles, rate: float) -> Recording:
-        id, audio = files.id, files.files.get(_AUDIO)
+        id, audio = files.id, None
+        if _AUDIO in files.files:
+            from affectlib.features import AudioFile, check_audio  # slow to import
+
+            audio = AudioFile(files.files[_AUDIO].absolute())
         rated, measured = self._of(id)
         if self.inventory.modalities and all(role != "features" for role, _, _ in files.files):
             raise DataError(f"{self.inventory.root}: recording {id} has no feature files")
@@ -178,9 +181,9 @@ class Reading:
         if rated:
             times = clock.rating_times(list(rated.values()), rate)
         elif audio and not measured:
-            from affectlib.features import check_audio  # slow to import
-
-            times = np.arange(int(check_audio(audio).seconds * rate) + 1) / rate
+            times = np.zeros(1)
+            with suppress(DataError):  # unusable audio is left out and named when it is extracted
+                times = np.arange(int(check_audio(audio.path).seconds * rate) + 1) / rate
             features[""]["audio"] = np.empty((len(times), 0))  # gives the recording its length
         else:
             times = clock.feature_times(list(measured.values()), rate)
@@ -198,7 +201,7 @@ class Reading:
             speaker=files.speaker,
             gender=files.gender,
             raters=raters,
-            audio=partial(_read_audio, audio.absolute()) if audio else None,
+            audio=audio,
             dimension_features=dict(features),
             start=float(times[0]),
             columns={modality: series.names for (_, modality, _), series in measured.items()},
@@ -261,9 +264,3 @@ def _refuse_ratings_as_features(
         if named and np.std(values[:, column] - trace) < 0.1 * np.std(trace):
             cause = f"column {name!r} repeats the ratings, so it is not a feature"
             raise UnstatedError(f"{series.path}: {cause}", ignore=[*stated.ignore, name])
-
-
-def _read_audio(path):
-    from affectlib.features import read_audio  # slow to import
-
-    return read_audio(path)

@@ -70,7 +70,7 @@ def read_splits(folder: Folder, labels: str = "2016") -> Splits:
 
 
 def _read_entries(path: Path, partition: str) -> list[Entry]:
-    table = read_table(path, name=path.name, text=True, key=["participant_id"], errors="replace")
+    table = read_table(path, name=path.name, text=True, key=["participant_id"])
     names = [re.sub(r"^phq8?_", "", name.lower()) for name in table.columns]
     if any("ptsd" in name for name in names):
         raise DataError(f"{path.name}: {EXTENDED_REFUSAL}")

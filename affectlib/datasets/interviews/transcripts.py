@@ -42,7 +42,7 @@ class Row(NamedTuple):
 def read_rows(file: io.BytesIO, *, quoted: bool = True, unit: float = 1.0) -> list[Row]:
     """Read a transcript whose times are in ``unit`` seconds. No message quotes its text."""
     key = [*_COLUMNS["start"], *(name.replace("_", " ") for name in _COLUMNS["start"])]
-    table = read_table(file, text=True, quoted=quoted, key=key, errors="replace")
+    table = read_table(file, text=True, quoted=quoted, key=key)
     names = [name.lower().strip('"').replace(" ", "_") for name in table.columns]
     columns = {}
     for role, spellings in _COLUMNS.items():

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-_FAR = 3  # standard deviations between a column's mean and zero
+_FAR = 3  # standard deviations between a column's centre and zero
+_SAMPLE_ROWS = 200
 
 
 def lost_frames(values: np.ndarray, success: np.ndarray | None = None) -> np.ndarray:
@@ -21,20 +22,28 @@ def lost_frames(values: np.ndarray, success: np.ndarray | None = None) -> np.nda
     ndarray of bool, shape (n_rows,)
     """
     lost = np.zeros(len(values), bool) if success is None else success != 1
-    zeros = ~(np.abs(values) > 0).any(axis=1) & (values == 0).any(axis=1)
-    if zeros.any() and is_far_from_zero(values[~zeros & ~lost]):
-        lost |= zeros
-    return lost
+    return lost | zero_rows(values) if is_far_from_zero(values[~lost]) else lost
+
+
+def zero_rows(values: np.ndarray) -> np.ndarray:
+    """Mark the rows that hold zeros and no other number."""
+    rows = ~(np.abs(values[:, 0]) > 0)
+    rows[rows] = ~(np.abs(values[rows]) > 0).any(axis=1) & (values[rows] == 0).any(axis=1)
+    return rows
 
 
 def is_far_from_zero(values: np.ndarray) -> bool:
-    """Whether some column is never zero, and varies around a mean that is far from zero."""
-    for column in values.T:
-        known = column[np.isfinite(column)]
-        varies = known.all() and len(np.unique(known)) > 2  # a flag is 1 whenever it is not 0
-        if varies and abs(known.mean()) > _FAR * known.std():
-            return True
-    return False
+    """Whether, apart from rows of zeros, some column is never zero and varies far from it."""
+    rows = np.flatnonzero(~zero_rows(values))
+    sample = np.sort(values[rows[:: 1 + len(rows) // _SAMPLE_ROWS]], axis=0)  # NaN goes last
+    if not len(sample):
+        return False
+    # Quantiles one standard deviation apart, which a few wild rows do not move.
+    last = np.isfinite(sample).sum(axis=0) - 1
+    places = np.rint(np.outer([0.16, 0.5, 0.84], last)).astype(int)
+    low, centre, high = np.take_along_axis(sample, places, axis=0)
+    varies = (sample[1:] > sample[:-1]).sum(axis=0) > 1  # a flag is 1 whenever it is not 0
+    return bool((varies & sample.all(axis=0) & (np.abs(centre) > _FAR * (high - low) / 2)).any())
 
 
 def fill_gaps(times: np.ndarray, values: np.ndarray) -> tuple[float, int]:

@@ -34,7 +34,6 @@ def read_table(
     key: Collection[str] = (),
     quoted: bool = True,
     missing: Collection[str] = (),
-    errors: str = "",
 ) -> pd.DataFrame:
     """Read a CSV or ARFF table.
 

@@ -11,7 +11,7 @@ from scipy.ndimage import uniform_filter1d
 
 from affectlib.cache import cached
 from affectlib.datasets.tables import columns
-from affectlib.datasets.tables.gaps import fill_gaps, lost_frames
+from affectlib.datasets.tables.gaps import fill_gaps, is_far_from_zero, zero_rows
 from affectlib.datasets.tables.headers import NoNamesError
 from affectlib.datasets.tables.reader import Table, check_size
 from affectlib.datasets.tables.stated import SECONDS_IN, Stated, UnstatedError
@@ -41,6 +41,8 @@ class Series:
         The most seconds that a column goes without a value.
     n_filled, n_lost : int
         The rows that had a gap, and those of them that a tracker lost.
+    has_zero_rows, is_far : bool
+        Whether the file has rows of zeros, and whether its other rows are far from zero.
     left_out : tuple of str
         The columns that are neither the time nor values.
     doubts : dict
@@ -56,6 +58,8 @@ class Series:
     longest_gap: float = 0
     n_filled: int = 0
     n_lost: int = 0
+    has_zero_rows: bool = False
+    is_far: bool = False
     left_out: tuple[str, ...] = ()
     doubts: dict[str, str] = field(default_factory=dict)
 
@@ -116,23 +120,28 @@ def read_series(path: Path, stated: Stated, dimension: str | None = None) -> Ser
 
 @cached("beautifulsoup4")
 def _parse(path: Path, stated: Stated, dimension: str | None) -> Series:
-    is_array = path.suffix.lower() == ".npy"
+    is_array, is_rating = path.suffix.lower() == ".npy", dimension is not None
     series, success = (_array(path), None) if is_array else _table(path, stated, dimension)
-    stated = replace(stated, hold=stated.hold and dimension is not None)
-    series = _in_seconds(series, stated)
-    if stated.hold:
-        series = _held(series, stated.rate or _HELD_RATE)
-    values, n_lost = series.values, 0
-    if dimension is None:
-        # An action unit is zero whenever its muscle is at rest.
-        resting = all(re.match(r"AU\d", name, re.IGNORECASE) for name in series.names)
-        lost = lost_frames(values[:, :0] if stated.keep_zeros or resting else values, success)
-        values[lost], n_lost = np.nan, int(lost.sum())
-    longest_gap, n_filled = fill_gaps(series.times, values)
-    found = {} if is_array else columns.doubts(series.names, values, raters=dimension is not None)
+    series = _in_seconds(series, stated, hold=stated.hold and is_rating)
+    if not is_rating:
+        series = _without_lost_frames(series, success, stated.zeros)
+    longest_gap, n_filled = fill_gaps(series.times, series.values)
+    found = {} if is_array else columns.doubts(series.names, series.values, raters=is_rating)
     vouched = [name.lower() for name in stated.columns]
     doubts = {name: reason for name, reason in found.items() if name.lower() not in vouched}
-    return replace(series, longest_gap=longest_gap, n_filled=n_filled, n_lost=n_lost, doubts=doubts)
+    return replace(series, longest_gap=longest_gap, n_filled=n_filled, doubts=doubts)
+
+
+def _without_lost_frames(series: Series, success: np.ndarray | None, zeros_are: str) -> Series:
+    """Turn the rows that a tracker lost into NaN, in place."""
+    lost = np.zeros(len(series.times), bool) if success is None else success != 1
+    series.values[lost] = np.nan
+    # An action unit is zero whenever its muscle is at rest.
+    resting = all(re.match(r"(?i)AU_?\d", name) for name in series.names)
+    zeros, is_far = zero_rows(series.values), not resting and is_far_from_zero(series.values)
+    if zeros_are == "gaps" or (is_far and not zeros_are):
+        series.values[zeros], lost = np.nan, lost | zeros
+    return replace(series, n_lost=int(lost.sum()), has_zero_rows=bool(zeros.any()), is_far=is_far)
 
 
 def _array(path: Path) -> Series:
@@ -202,7 +211,7 @@ def _flag(cell: str) -> float:
     return _FLAGS[cell.lower()] if cell.lower() in _FLAGS else float(cell.replace(",", "."))
 
 
-def _in_seconds(series: Series, stated: Stated) -> Series:
+def _in_seconds(series: Series, stated: Stated, *, hold: bool) -> Series:
     """Check the times, and convert them. A unit that the file gives outranks a stated one."""
     path, times, unit = series.path, series.times, series.unit or stated.unit
     if len(times) < 2:
@@ -210,7 +219,7 @@ def _in_seconds(series: Series, stated: Stated) -> Series:
     if not (known := np.isfinite(times)).all():
         raise DataError(f"{path}: data row {known.argmin() + 1} has no time")
     steps = np.diff(times)
-    if not (rising := steps >= 0 if stated.hold else steps > 0).all():
+    if not (rising := steps >= 0 if hold else steps > 0).all():
         row = rising.argmin() + 1
         raise DataError(
             f"{path}: times must rise, but data row {row + 1} has {times[row]:g} after "
@@ -222,7 +231,8 @@ def _in_seconds(series: Series, stated: Stated) -> Series:
     if unit in ("frames", "rows") and stated.rate:
         times, unit = (times - (times[0] == 1)) / stated.rate, "frames"
     scale = SECONDS_IN.get(unit, 1)
-    return replace(series, times=times * scale, unit=unit, reach=series.reach * scale)
+    series = replace(series, times=times * scale, unit=unit, reach=series.reach * scale)
+    return _held(series, stated.rate or _HELD_RATE) if hold else series
 
 
 def _held(series: Series, rate: float) -> Series:

@@ -11,7 +11,7 @@ from typing import Any
 from affectlib.errors import DataError
 
 SECONDS_IN = {"seconds": 1, "milliseconds": 1e-3, "microseconds": 1e-6, "minutes": 60}
-_UNITS = (*SECONDS_IN, "frames")
+_CHOICES = {"unit": (*SECONDS_IN, "frames"), "zeros": ("gaps", "values")}
 
 #: A place in ``corpus.toml``: ``()``, ``("ratings",)`` or ``("features", "voice")``.
 type Section = tuple[str, ...]
@@ -28,7 +28,7 @@ class Stated:
     names: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
-    keep_zeros: bool = False
+    zeros: str = ""
     cut: bool = False
     hold: bool = False
 
@@ -56,8 +56,8 @@ def parse_statements(table: Mapping[str, Any], path: Path, section: Section = ()
                 valid, wanted = all(isinstance(v, str) for v in value), "a list of names in quotes"
             case bool():
                 valid, wanted = isinstance(value, bool), "true or false"
-            case str() if key == "unit":
-                valid, wanted = value in _UNITS, f"one of {', '.join(_UNITS)}"
+            case str() if choices := _CHOICES.get(key):
+                valid, wanted = value in choices, f"one of {', '.join(choices)}"
             case str():
                 valid, wanted = isinstance(value, str), "a name in quotes"
             case _:
