@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from joblib import Parallel, delayed
 
 from affectlib.corpus import Corpus
+from affectlib.errors import check_choice
 from affectlib.folds import shared_stimuli, split
 from affectlib.intervals import Score
 from affectlib.interview import Interviews
@@ -15,6 +15,8 @@ from affectlib.metrics import ccc_score, classification_scores, regression_score
 from affectlib.system import Predictions, check_unseen, fit_clone
 
 __all__ = ["cross_predict", "evaluate", "fit_clone", "merge", "score", "split"]
+
+PROTOCOLS = ("held-out", "paper")
 
 
 def cross_predict(system: Any, corpus: Corpus | Interviews, cv: Any = None) -> Predictions:
@@ -36,20 +38,26 @@ def cross_predict(system: Any, corpus: Corpus | Interviews, cv: Any = None) -> P
         For recordings, ``predictions[dimension][id]`` has shape (n_frames,). For interviews,
         ``predictions["depressed"][id]`` is the decision.
     """
-    return cross_predict_each(partial(fit_clone, system), _predict_one, corpus, cv)[0]
+    return cross_predict_each(lambda *fold: [fit_clone(system, *fold)], corpus, cv)[0]
 
 
 def cross_predict_each(
-    fit: Callable[[Any, Any], Any],
-    predict: Callable[[Any, Any], Sequence[Predictions]],
+    fit_systems: Callable[[Any, Any], Sequence[Any]],
     corpus: Any,
-    cv: Any,
+    cv: Any = None,
+    predict: Callable[[Sequence[Any], Any], list[Predictions]] | None = None,
 ) -> list[Predictions]:
-    """Like `cross_predict`, for several systems that share their work.
+    """Like `cross_predict`, for the systems that ``fit_systems(train, held_out)`` fits together.
 
-    In each fold, ``predict(fit(train, held_out), held_out)`` gives each system's predictions.
+    If they can share the work of predicting, ``predict(systems, held_out)`` does it for them all.
     """
-    folds = Parallel()(delayed(_predict_fold)(fit, predict, *fold) for fold in split(corpus, cv))
+
+    def predict_fold(train: Any, held_out: Any) -> list[Predictions]:
+        systems = fit_systems(train, held_out)
+        check_unseen(systems, held_out)
+        return predict(systems, held_out) if predict else [s.predict(held_out) for s in systems]
+
+    folds = Parallel()(delayed(predict_fold)(*fold) for fold in split(corpus, cv))
     return [merge(parts) for parts in zip(*folds, strict=True)]
 
 
@@ -81,14 +89,16 @@ def merge(parts: Iterable[Predictions]) -> Predictions:
     return merged
 
 
-def _predict_one(system: Any, corpus: Any) -> list[Predictions]:
-    return [system.predict(corpus)]
-
-
-def _predict_fold(fit: Callable, predict: Callable, train: Any, held_out: Any) -> list[Predictions]:
-    fitted = fit(train, held_out)
-    check_unseen(fitted, held_out)
-    return predict(fitted, held_out)
+def tuning_corpus(protocol: str, dev: Any) -> Any:
+    """Return the scored recordings that ``protocol`` lets a system tune on, or None."""
+    check_choice("protocol", protocol, PROTOCOLS)
+    if protocol == "held-out":
+        return None
+    if dev is None:
+        raise ValueError("protocol='paper' tunes on the scored labels: call fit(train, dev=dev)")
+    if any(item.partition == "test" for item in dev):
+        raise ValueError("protocol='paper' tunes on dev, never on test: fix the settings first")
+    return dev
 
 
 def _rating_score(dimension: str, traces: dict[str, Any], corpus: Corpus) -> Score:

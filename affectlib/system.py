@@ -9,9 +9,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import has_fit_parameter
 
-from affectlib.errors import as_names, check_choice
-
-PROTOCOLS = ("held-out", "paper")
+from affectlib.errors import as_names
 
 #: A dimension or another kind of output, then a recording's or interview's id, then its values.
 type Predictions = dict[str, dict[str, Any]]
@@ -55,18 +53,6 @@ def fit_clone(system: Any, train: Any, held_out: Any = None) -> Any:
     else:
         system.fit(train)
     return system
-
-
-def tuning_corpus(protocol: str, dev: Any) -> Any:
-    """Return the scored recordings that ``protocol`` lets a system tune on, or None."""
-    check_choice("protocol", protocol, PROTOCOLS)
-    if protocol == "held-out":
-        return None
-    if dev is None:
-        raise ValueError("protocol='paper' tunes on the scored labels: call fit(train, dev=dev)")
-    if any(item.partition == "test" for item in dev):
-        raise ValueError("protocol='paper' tunes on dev, never on test: fix the settings first")
-    return dev
 
 
 def check_unseen(fitted: Any, held_out: Any) -> None:

@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.metrics import f1_score
 
-from affectlib.evaluation import cross_predict_each
+from affectlib.evaluation import cross_predict_each, tuning_corpus
 from affectlib.interview import Interviews
 from affectlib.metrics import ccc
-from affectlib.system import Predictions, System, fit_clone, tuning_corpus
+from affectlib.system import Predictions, System, fit_clone
 
 _TIE = 1e-9  # a smaller difference is rounding error, which varies with the BLAS
 
@@ -70,7 +70,7 @@ class BestOf(System):
         if dev is not None:
             fits = _fit_all(systems, corpus, dev)
             return [_merits(p, dev) for p in self._tries(fits, dev)], fits.__getitem__
-        tries = cross_predict_each(partial(_fit_all, systems), self._tries, corpus, self.cv)
+        tries = cross_predict_each(partial(_fit_all, systems), corpus, self.cv, self._tries)
         return [_merits(p, corpus) for p in tries], lambda k: fit_clone(systems[k], corpus)
 
     def _tries(self, fits: Sequence[Any], corpus: Any) -> list[Predictions]:

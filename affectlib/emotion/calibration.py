@@ -7,9 +7,9 @@ import numpy as np
 
 from affectlib.corpus import Corpus
 from affectlib.errors import check_choice, check_names
-from affectlib.evaluation import cross_predict
+from affectlib.evaluation import cross_predict, tuning_corpus
 from affectlib.metrics import ccc
-from affectlib.system import Predictions, System, fit_clone, tuning_corpus
+from affectlib.system import Predictions, System, fit_clone
 
 
 class Calibrated(System):

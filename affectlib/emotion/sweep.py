@@ -53,7 +53,7 @@ def delay_scores(
         raise ValueError("delays is empty")
     system = FeatureFusion(regressor, **settings)
     tries = cross_predict_each(
-        lambda train, _: system.fit_delays(train, seconds), predict_together, corpus, cv
+        lambda train, _: system.fit_delays(train, seconds), corpus, cv, predict_together
     )
     scores = [score(predictions, corpus) for predictions in tries]
     return {
