@@ -13,6 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from pybtex.database import parse_file
 
 from affectlib.build.chapters import (
+    KERNELSPEC,
     find_chapters,
     has_tag,
     read_notebook,
@@ -114,4 +115,4 @@ def _page_copy(text: str) -> NotebookNode:
         anchor = slug(section.partition("\n")[0])[:60]
         anchor += f"-{len(cells)}" if anchor in cells or not anchor else ""
         cells[anchor] = new_markdown_cell(section.strip(), id=anchor)
-    return new_notebook(cells=list(cells.values()))
+    return new_notebook(cells=list(cells.values()), metadata={"kernelspec": KERNELSPEC})
