@@ -5,19 +5,18 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 
-from affectlib.build.chapters import read_notebook, write_notebook
-from affectlib.build.standalone import read_references, standalone
+from affectlib.build.chapters import read_notebook
+from affectlib.build.copies import write_copies
 
 
 def write_downloads(app: Sphinx, error: Exception | None) -> None:
     """Make the notebooks read well in JupyterLab, and write the twins that download.js loads."""
     if error:
         return
-    references = read_references(Path(app.srcdir))
+    root, downloads = Path(app.srcdir), Path(app.outdir, "_sources")
+    chapters = {path.stem: read_notebook(path) for path in root.glob("notebooks/*.ipynb")}
+    write_copies(chapters, downloads / "notebooks", root, linked=False)
     for page in app.env.found_docs:
-        source = Path(app.env.doc2path(page))
-        download = Path(app.outdir, "_sources", page + source.suffix)
-        if source.suffix == ".ipynb":
-            write_notebook(standalone(read_notebook(source), references), download)
+        download = downloads / app.env.doc2path(page, base=False)
         arguments = json.dumps([download.name, download.read_text(encoding="utf-8")])
         Path(f"{download}.js").write_text(f"saveSource(...{arguments});\n", encoding="utf-8")

@@ -203,7 +203,8 @@ def test_a_chapter_is_saved_as_a_notebook_for_jupyterlab(page, root):
     notebook = nbformat.read(saved.path(), as_version=4)
     nbformat.validate(notebook)
     assert any(cell.get("outputs") for cell in notebook.cells)
-    assert not any("{glue:" in cell.source for cell in notebook.cells)
+    prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+    assert not any("{glue:" in text or "{cite:" in text for text in prose)
 
 
 def test_a_prose_page_is_saved_as_it_was_written(page, root):
