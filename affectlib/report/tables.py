@@ -280,10 +280,11 @@ class Table:
             sentences.append(f"Protocol: {PROTOCOLS[self.protocol]}")
         columns = self._all_columns() or ["Result"]
         cells = [self._cell(row, column) for row in self.rows for column in columns]
+        scores = [value for value in self._values.values() if isinstance(value, Score)]
         if any("low" in cell for cell in cells):
-            sentences.append(f"Brackets: {CONFIDENCE:.0%} intervals")
-        cautions = (value.caution for value in self._values.values() if isinstance(value, Score))
-        sentences += [f"Caution: {text}" for text in dict.fromkeys(cautions) if text]
+            levels = sorted({getattr(score, "confidence", CONFIDENCE) for score in scores})
+            sentences.append(f"Brackets: {' or '.join(f'{100 * x:g}%' for x in levels)} intervals")
+        sentences += dict.fromkeys(f"Caution: {s.caution}" for s in scores if s.caution)
         return {
             "anchor": "-".join(["table", *re.findall("[a-z0-9]+", self.caption.lower())[:10]])[:80],
             "label": "",

@@ -118,6 +118,14 @@ def test_caption_names_the_audio_features_and_a_shared_stimulus_once():
     assert str(table).count("the stimuli are shared") == 1
 
 
+def test_caption_gives_the_level_of_the_intervals():
+    table = report.Table("Scores", FORREST)
+    table["A", "x"] = score(0.5)
+    assert "Brackets: 95% intervals" in str(table)
+    table["A", "x"] = report.claims.strict(score(0.5))
+    assert "Brackets: 99.5% intervals" in str(table)
+
+
 def test_mappings_fill_the_columns_with_the_same_words():
     table = report.PaperTable(2015, 4, SIMULATED)
     table["SVR", "RLR"] = {"arousal": 0.1, "valence": 0.2}
