@@ -6,6 +6,7 @@ from affectlib.emotion.feature_fusion import FeatureFusion, linear_svr
 from affectlib.emotion.first_stage import FirstStage
 from affectlib.emotion.gender import PerGender
 from affectlib.emotion.preprocessing import add_smoothed, scale_by_speaker
+from affectlib.emotion.recommended import Recommended
 from affectlib.emotion.search import Average, StepSearch
 from affectlib.emotion.selection import (
     ChangePartition,
@@ -32,6 +33,7 @@ __all__ = [
     "OARegression",
     "PerGender",
     "RandomFrames",
+    "Recommended",
     "StepSearch",
     "add_smoothed",
     "binomial_filter",

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+import numpy as np
 from scipy import special
 
 from affectlib.corpus import Source
@@ -32,25 +33,27 @@ STRICT_CONFIDENCE = 0.995
 
 
 class _StrictScore(Score):
+    confidence = STRICT_CONFIDENCE
+
     @property
     def low(self) -> float:
-        return self.value - self._reach()
+        return float(self.value - self._reach())
 
     @property
     def high(self) -> float:
-        return self.value + self._reach()
+        return float(self.value + self._reach())
 
     def _reach(self) -> float:
         # So far into the tails, too few resamples are left to read a percentile from.
-        if (n := len(self.units)) < 2:
+        if (n := self.sample_size or len(self.units)) < 2:
             return math.nan
-        error = self.resamples.std() * math.sqrt(n / (n - 1))
-        return float(error * special.stdtrit(n - 1, (1 + STRICT_CONFIDENCE) / 2))
+        error = np.nanstd(self.resamples) * math.sqrt(n / (n - 1))
+        return error * special.stdtrit(n - 1, (1 + STRICT_CONFIDENCE) / 2)
 
 
 def strict(difference: Score) -> Score:
     """Return a difference with a 99.5% interval: Student's, on the bootstrap's standard error."""
-    return _StrictScore(difference.value, difference.units, difference.resamples)
+    return _StrictScore(**vars(difference))
 
 
 class Cell(NamedTuple):
