@@ -22,6 +22,7 @@ from affectlib.interview import FACE_SETS, Interviews, Media
 SPEECH_SETS = ("mfcc", "delta_mfcc", "scf", "scm")
 
 _EGEMAPS_WIDTH = 88
+_LANDMARKS = ("landmarks_2d", "landmarks_3d")
 
 
 class Features(BaseEstimator):
@@ -106,7 +107,12 @@ class Vtc(Features):
         In seconds. By default windows do not overlap.
     spacings, n_delays
         As for `vtc_eigenspectra`.
+    exact : bool
+        Solve landmarks in every direction. By default they get ``reduce=True``, which is many
+        times faster. Other channels are always solved exactly.
     """
+
+    exact = True  # for a system that was stored without this parameter, and so fitted that way
 
     def __init__(
         self,
@@ -115,17 +121,21 @@ class Vtc(Features):
         hop: float | None = None,
         spacings: Sequence[int] = (1, 3, 7, 15),
         n_delays: int = 15,
+        exact: bool = False,
     ) -> None:
         self.channels = channels
         self.window = window
         self.hop = hop
         self.spacings = spacings
         self.n_delays = n_delays
+        self.exact = exact
 
     def rows(self, media: Media) -> np.ndarray:
         """Return each window's eigenspectra."""
         frames, rate = self.channels.frames(media)
-        return _eigenspectra(frames, rate, self.window, self.hop, self.spacings, self.n_delays)
+        reduce = not self.exact and getattr(self.channels, "name", "") in _LANDMARKS
+        scales = list(self.spacings), self.n_delays
+        return _eigenspectra(frames, rate, self.window, self.hop, *scales, reduce=reduce)
 
 
 class Egemaps(Features):

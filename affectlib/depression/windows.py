@@ -26,6 +26,8 @@ def vtc_windows(
     hop: float | None = None,
     spacings: Sequence[int] = (1, 3, 7, 15),
     n_delays: int = 15,
+    *,
+    reduce: bool = False,
 ) -> np.ndarray:
     """VTC eigenspectra of each window of a sequence.
 
@@ -38,7 +40,7 @@ def vtc_windows(
         Frames a second.
     window, hop : float
         In seconds. By default windows do not overlap.
-    spacings, n_delays
+    spacings, n_delays, reduce
         As for `vtc_eigenspectra`.
 
     Returns
@@ -51,4 +53,4 @@ def vtc_windows(
     if len(frames) < shortest:
         return np.empty((0, len(spacings) * frames.shape[1] * n_delays))
     parts = windows(frames, rate, window, hop)
-    return np.array([vtc_eigenspectra(part, spacings, n_delays) for part in parts])
+    return np.array([vtc_eigenspectra(part, spacings, n_delays, reduce=reduce) for part in parts])

@@ -10,6 +10,7 @@ from affectlib.errors import DataError
 from affectlib.features.dynamics import checked_frames
 
 _ROUNDING = 1e-12  # an eigenvalue this small beside the largest is zero
+_FAINT_SHARE = 1e-4
 _SAFE_SHARE = 1e-3  # of a channel's variance: with less in one series, running sums lose digits
 
 
@@ -19,6 +20,7 @@ def vtc_eigenspectra(
     n_delays: int = 15,
     *,
     toeplitz: bool = False,
+    reduce: bool = False,
 ) -> np.ndarray:
     """Eigenvalues of the channel-delay correlation matrix at each time scale.
 
@@ -31,6 +33,11 @@ def vtc_eigenspectra(
     n_delays : int
     toeplitz : bool
         As in ``channel_delay_correlation``, which also gives the rule for constant channels.
+    reduce : bool
+        For channels that move in few directions, as a tracker's landmarks do: solve only in those.
+        A direction is faint if it is no stronger than the rounding of ``values``, or if it and all
+        weaker ones hold under 0.01% of the variance. Each faint one counts as white noise of its
+        own strength. If there is none, or there are fewer frames than series, the solve is exact.
 
     Returns
     -------
@@ -41,16 +48,22 @@ def vtc_eigenspectra(
     channels = _standardised(values, spacings, n_delays)
     size = channels.shape[1] * n_delays
     spectra = np.zeros((len(spacings), size))
+    basis, faint = _directions(channels, checked_frames(values)) if reduce else (None, np.empty(0))
     for spectrum, spacing in zip(spectra, spacings, strict=True):
         padded = _padded(channels, spacing, n_delays, toeplitz)
-        if len(padded) - (n_delays - 1) * spacing < size:
+        n_rows = len(padded) - (n_delays - 1) * spacing
+        if basis is not None and len(faint) and n_rows >= size:
+            matrix = _reduced_correlation(padded, basis, spacing, n_delays)
+            matrix *= 1 - faint.sum() / channels.any(axis=0).sum()
+            known = np.repeat(np.r_[faint, np.ones((~channels.any(axis=0)).sum())], n_delays)
+        elif n_rows < size:
             # With fewer rows than series, the smaller product has the same non-zero eigenvalues.
             series = _unit_series(padded, spacing, n_delays)
-            matrix, varies = series @ series.T, series.any(axis=0)
+            matrix, known = series @ series.T, np.ones((~series.any(axis=0)).sum())
         else:
             matrix = _correlation(padded, spacing, n_delays)
-            varies = matrix.diagonal() > 0
-        found = np.sort(np.r_[np.linalg.eigvalsh(matrix), np.ones(size - varies.sum())])[::-1]
+            known = np.ones((matrix.diagonal() == 0).sum())
+        found = np.sort(np.r_[np.linalg.eigvalsh(matrix), known])[::-1]
         found = found[found > _ROUNDING * found[0]]
         spectrum[: len(found)] = found
     return spectra.ravel()
@@ -157,6 +170,46 @@ def _correlation(channels: np.ndarray, spacing: int, n_delays: int) -> np.ndarra
         row -= np.outer(row_sums / n_rows, sums)
         row *= np.outer(row_scale, scale)
     return products
+
+
+def _directions(channels: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the strong directions, shape (n_channels, n_strong), and the faint ones' variances."""
+    varies = channels.any(axis=0)
+    variances, directions = np.linalg.eigh(channels[:, varies].T @ channels[:, varies])
+    noise = _rounding_step(values) ** 2 / 12 / values[:, varies].var(axis=0)
+    # The strongest direction of pure noise, by the Marchenko-Pastur law.
+    floor = noise.sum() / max(len(noise), 1) * (1 + np.sqrt(len(noise) / len(values))) ** 2
+    is_faint = (variances < floor) | (variances.cumsum() < _FAINT_SHARE * variances.sum())
+    is_faint[-1:] = False
+    basis = np.zeros((len(varies), (~is_faint).sum()))
+    basis[varies] = directions[:, ~is_faint]
+    return basis, variances[is_faint].clip(0)
+
+
+def _rounding_step(values: np.ndarray) -> float:
+    """Return the last decimal place of the largest values, which a file rounds most, or 0."""
+    largest = np.unique(np.abs(values))[-100:]
+    return next((10.0**-n for n in range(1, 7) if (largest.round(n) == largest).all()), 0)
+
+
+def _reduced_correlation(
+    channels: np.ndarray, basis: np.ndarray, spacing: int, n_delays: int
+) -> np.ndarray:
+    """Return a small matrix with the non-zero eigenvalues of the projected channels' correlations.
+
+    At each delay the channels are ``scores @ loadings``. If ``loadings.T = Q R``, then Q changes no
+    eigenvalue, and only the small R is needed.
+    """
+    scores = channels @ basis
+    matrix = _correlation(_unit_columns(scores), spacing, n_delays)
+    blocks = [slice(k * len(basis.T), (k + 1) * len(basis.T)) for k in range(n_delays)]
+    for block, series in zip(blocks, _delayed(scores, spacing, n_delays), strict=True):
+        loadings = series.std(axis=0)[:, None] * basis.T
+        loadings *= _inverse_root((matrix[block, block] @ loadings * loadings).sum(axis=0))
+        small = np.linalg.qr(loadings.T, mode="r")
+        matrix[block] = small @ matrix[block]
+        matrix[:, block] = matrix[:, block] @ small.T
+    return matrix
 
 
 def _literal_correlation(channels: np.ndarray, spacing: int, n_delays: int) -> np.ndarray:

@@ -142,3 +142,16 @@ def test_speech_features_do_not_depend_on_the_sample_rate():
 
     found, expected = (Speech("scf").rows(media)[:, :-1] for media in (Faster(), Phrases()))
     np.testing.assert_allclose(found.mean(axis=0), expected.mean(axis=0), rtol=0.01)
+
+
+def test_only_landmarks_are_reduced_and_a_system_stored_without_the_choice_stays_exact():
+    class Flat:
+        def face(self, name):
+            return (NOISE[:600].reshape(-1, 2) @ NOISE[-12:].reshape(2, -1) * 1e4).round(1), 30
+
+    stored = Vtc(Face("landmarks_2d"), n_delays=2)
+    exact, reduced = Vtc(Face("pose"), n_delays=2).rows(Flat()), stored.rows(Flat())
+    assert not np.array_equal(reduced, exact)
+    np.testing.assert_allclose(reduced, exact, atol=1e-4)
+    del stored.exact
+    np.testing.assert_array_equal(stored.rows(Flat()), exact)

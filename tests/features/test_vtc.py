@@ -87,3 +87,40 @@ def test_bad_windows_are_refused():
         vtc_eigenspectra(np.full((300, 2), np.nan))
     with pytest.raises(ValueError, match="at least 1"):
         vtc_eigenspectra(wandering(300, 2), [0])
+
+
+def moving(n_directions, n_channels=20, seed=0):
+    rng = np.random.default_rng(seed)
+    sources = rng.normal(size=(400, n_directions)).cumsum(axis=0)
+    return 300 + sources @ rng.normal(size=(n_directions, n_channels))
+
+
+@pytest.mark.parametrize("toeplitz", [False, True])
+@pytest.mark.parametrize("n_constant", [0, 2, 20])
+def test_reducing_channels_of_low_rank_loses_nothing(toeplitz, n_constant):
+    values = moving(3)
+    values[:, :n_constant] = 7
+    exact = vtc_eigenspectra(values, (1, 3), 4, toeplitz=toeplitz)
+    found = vtc_eigenspectra(values, (1, 3), 4, toeplitz=toeplitz, reduce=True)
+    np.testing.assert_allclose(found, exact, atol=1e-9)
+
+
+@pytest.mark.parametrize("decimals", [1, 3])
+def test_reducing_rounded_channels_keeps_the_leading_eigenvalues(decimals, monkeypatch):
+    values = (moving(4) / 5).round(decimals)
+    exact = vtc_eigenspectra(values, [3], 4)
+    sizes, solve = [], np.linalg.eigvalsh
+    monkeypatch.setattr(np.linalg, "eigvalsh", lambda m: sizes.append(len(m)) or solve(m))
+    found = vtc_eigenspectra(values, [3], 4, reduce=True)
+    assert sizes[0] <= 6 * 4
+    np.testing.assert_allclose(found[:8], exact[:8], rtol=2e-3)
+    assert abs(np.log2(found / exact)).max() < 1  # even the rounding keeps its level
+    assert found.sum() == pytest.approx(80)
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.integers(0, 1000), st.integers(1, 12), st.sampled_from([0, 2, 12]))
+def test_reducing_channels_of_full_rank_changes_nothing(seed, n_channels, decimals):
+    values = np.random.default_rng(seed).normal(size=(200, n_channels)).round(decimals)
+    found = vtc_eigenspectra(values, (1, 3), 3, reduce=True)
+    np.testing.assert_array_equal(found, vtc_eigenspectra(values, (1, 3), 3))
