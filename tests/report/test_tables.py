@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from affectlib import report
 from affectlib.corpus import Source
 from affectlib.errors import MissingInputError
+from affectlib.intervals import Score
 from affectlib.metrics import classification_scores
 from affectlib.report.papers import TITLES
 from affectlib.resources import MANIFESTS
@@ -122,7 +123,11 @@ def test_caption_gives_the_level_of_the_intervals():
     table = report.Table("Scores", FORREST)
     table["A", "x"] = score(0.5)
     assert "Brackets: 95% intervals" in str(table)
-    table["A", "x"] = report.claims.strict(score(0.5))
+
+    class Wider(Score):
+        confidence = 0.995
+
+    table["A", "x"] = Wider(**vars(score(0.5)))
     assert "Brackets: 99.5% intervals" in str(table)
 
 
