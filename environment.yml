@@ -14,7 +14,6 @@ dependencies:
   - lazy-loader=0.6
   - matplotlib-base=3.11.2
   - nbval=0.11.0
-  - numba=0.65.1
   - numpy=2.4.6
   - pandas=3.0.6
   - papermill=2.7.0

@@ -134,7 +134,7 @@ settings
 # %%
 svr = {name: linear_svr(C, settings.svr_epsilon) for name, C in settings.svr_c.items()}
 rvm = {
-    name: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept)
+    name: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept, rules="textbook")
     for name, steps in settings.rvm_steps.items()
 }
 common = {"modalities": modalities, "realign": settings.realign}

@@ -114,7 +114,9 @@ print(f"{static.shape} -> {sdc.shape} (frames, columns)")
 
 # %%
 frame_level = FeatureFusion(
-    RVMRegressor(max_iter=settings.audio_rvm_steps, fit_intercept=settings.fit_intercept),
+    RVMRegressor(
+        max_iter=settings.audio_rvm_steps, fit_intercept=settings.fit_intercept, rules="textbook"
+    ),
     dimensions=["arousal"],
     delay=settings.delay,
     realign=settings.realign,
@@ -155,7 +157,7 @@ with report.attempt("sdc-gain"):
 
 # %%
 rvm = {
-    dimension: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept)
+    dimension: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept, rules="textbook")
     for dimension, steps in settings.rvm_steps.items()
 }
 

@@ -81,7 +81,7 @@ report.diagram(
 # %%
 dimensions = list(settings.delay)
 rvm = {
-    name: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept)
+    name: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept, rules="textbook")
     for name, steps in settings.rvm_steps.items()
 }
 compensated = {"delay": settings.delay, "realign": settings.realign}
@@ -104,7 +104,7 @@ def one_rvm(names):
 
 def oa_regression(first_stage, names):
     """Return an OA-RVM that also sees the named features, with its steps to be chosen on dev."""
-    back_end = RVMRegressor(fit_intercept=settings.fit_intercept)
+    back_end = RVMRegressor(fit_intercept=settings.fit_intercept, rules="textbook")
     system = OARegression(
         first_stage, back_end, modalities=names, feature_delays=settings.delay, **oa
     )

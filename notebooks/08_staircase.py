@@ -121,7 +121,7 @@ settings
 
 # %%
 grid = np.arange(0, settings.sweep["longest"] + 0.01, settings.sweep["step"])
-first_rvm = RVMRegressor(max_iter=settings.first_stage_steps)
+first_rvm = RVMRegressor(max_iter=settings.first_stage_steps, rules="textbook")
 dimensions = list(settings.n_classes)
 
 
@@ -130,7 +130,7 @@ def alone(modality, corpus):
     chosen = {"modalities": [modality], "dimensions": dimensions, "realign": "shift"}
     sweep = delay_scores(corpus, first_rvm, grid, **chosen)
     best = {d: max(scores, key=lambda delay: scores[delay].value) for d, scores in sweep.items()}
-    system = FeatureFusion(RVMRegressor(), delay=best, **chosen)
+    system = FeatureFusion(RVMRegressor(rules="textbook"), delay=best, **chosen)
     return sweep, best, evaluate(tuned_on_dev(system), corpus)
 
 
@@ -267,8 +267,11 @@ rng = np.random.default_rng(run.seed)
 x = rng.uniform(-3, 3, (600, 1))
 y = 0.5 * np.tanh(1.2 * x[:, 0]) + 0.04 * rng.standard_normal(600)
 
-line = RVMRegressor().fit(x, y)
-toys = {n: StaircaseRegressor(n_classes=n, max_iter=30).fit(x, y) for n in (2, 3, 4, 6, 10, 20)}
+line = RVMRegressor(rules="textbook").fit(x, y)
+toys = {
+    n: StaircaseRegressor(n_classes=n, max_iter=30, rules="textbook").fit(x, y)
+    for n in (2, 3, 4, 6, 10, 20)
+}
 
 
 # %% tags=["hide-input"]
@@ -312,7 +315,9 @@ report.slider(
 def staircase(steps):
     """Return each dimension's staircase."""
     return {
-        dimension: StaircaseRegressor(n_classes, max_iter=steps, split=settings.staircase_split)
+        dimension: StaircaseRegressor(
+            n_classes, max_iter=steps, split=settings.staircase_split, rules="textbook"
+        )
         for dimension, n_classes in settings.n_classes.items()
     }
 
@@ -334,7 +339,7 @@ def dev_scores(name, system):
 
 table7 = report.PaperTable(2016, 7, source, protocol="paper")
 with table7.attempt():
-    table7["RVM"] = dev_scores("RVM", FeatureFusion(RVMRegressor(), **inputs))
+    table7["RVM"] = dev_scores("RVM", FeatureFusion(RVMRegressor(rules="textbook"), **inputs))
     table7["RVM-SR"] = dev_scores("RVM-SR", FeatureFusion(staircase(max(settings.steps)), **inputs))
 table7
 
@@ -389,7 +394,9 @@ first = FirstStage.per_modality(first_rvm, **inputs)
 
 
 def oa_regression(staircases=None):
-    return OARegression(first, RVMRegressor(), settings.oa_window, staircases=staircases, **inputs)
+    return OARegression(
+        first, RVMRegressor(rules="textbook"), settings.oa_window, staircases=staircases, **inputs
+    )
 
 
 scores = report.Table(

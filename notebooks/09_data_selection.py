@@ -181,8 +181,12 @@ delays = {
 def trained_on(select):
     """Score the OA RVM when both stages train on the selected frames alone."""
     inputs = {"modalities": modalities, "feature_delays": delays, "select": select}
-    first = FirstStage.per_modality(RVMRegressor(max_iter=settings.first_stage_steps), **inputs)
-    oa = OARegression(first, RVMRegressor(), settings.oa_window, dimensions=dimensions, **inputs)
+    first = FirstStage.per_modality(
+        RVMRegressor(max_iter=settings.first_stage_steps, rules="textbook"), **inputs
+    )
+    oa = OARegression(
+        first, RVMRegressor(rules="textbook"), settings.oa_window, dimensions=dimensions, **inputs
+    )
     search = StepSearch(oa, settings.steps, protocol="paper")
     system = Calibrated(search, settings.calibrated, method=settings.calibration, protocol="paper")
     return evaluate(system, corpus)
@@ -268,7 +272,7 @@ sandbox = simulate_recola("2015", seed=run.seed).partition("train", "dev")
 
 def try_rule(select):
     """Return the share of training frames kept for arousal, and the CCC on dev."""
-    rvm, lag = RVMRegressor(max_iter=30), EmotionEffects().arousal_lag
+    rvm, lag = RVMRegressor(max_iter=30, rules="textbook"), EmotionEffects().arousal_lag
     system = FeatureFusion(rvm, dimensions=["arousal"], delay=lag, select=select)
     kept = kept_share(select, sandbox.partition("train"))["arousal"]
     return {"Share kept": kept, "Arousal CCC": evaluate(system, sandbox)["arousal"]}

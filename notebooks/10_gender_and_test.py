@@ -81,8 +81,10 @@ inputs = {"modalities": modalities, "dimensions": dimensions, "feature_delays": 
 # tuning, which favours them over the single one; the control shares that advantage.
 
 # %%
-first = FirstStage.per_modality(RVMRegressor(max_iter=settings.first_stage_steps), **inputs)
-oa = OARegression(first, RVMRegressor(), settings.oa_window, **inputs)
+first = FirstStage.per_modality(
+    RVMRegressor(max_iter=settings.first_stage_steps, rules="textbook"), **inputs
+)
+oa = OARegression(first, RVMRegressor(rules="textbook"), settings.oa_window, **inputs)
 search = StepSearch(oa, settings.steps, protocol="paper")
 single = Calibrated(search, settings.calibrated, method=settings.calibration, protocol="paper")
 
@@ -229,9 +231,13 @@ with report.attempt("largest", *(f"{key}-{d}" for key in keys for d in dimension
 
 # %%
 steps = settings.test_steps
-rvm = {dimension: RVMRegressor(max_iter=steps[dimension]) for dimension in dimensions}
+rvm = {
+    dimension: RVMRegressor(max_iter=steps[dimension], rules="textbook") for dimension in dimensions
+}
 stairs = {
-    dimension: StaircaseRegressor(n, max_iter=steps[dimension], split=settings.staircase_split)
+    dimension: StaircaseRegressor(
+        n, max_iter=steps[dimension], split=settings.staircase_split, rules="textbook"
+    )
     for dimension, n in settings.n_classes.items()
 }
 
@@ -335,7 +341,7 @@ report.figure(
 
 # %%
 lag = EmotionEffects().arousal_lag  # as planted
-plain = FeatureFusion(RVMRegressor(max_iter=30), dimensions=["energy"], delay=lag)
+plain = FeatureFusion(RVMRegressor(max_iter=30, rules="textbook"), dimensions=["energy"], delay=lag)
 
 # %% [markdown]
 # **1. Predict.** `simulate_folder(gender=0)` has no difference between women and men. At

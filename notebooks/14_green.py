@@ -77,7 +77,7 @@ report.figure(
 
 # %%
 blocks = {name: time_blocks(task, 6) for name, task in tasks.items()}
-rvm = RVMRegressor(max_iter=30)
+rvm = RVMRegressor(max_iter=30, rules="textbook")
 delays = np.arange(61) / 10
 
 sweeps = {name: delay_sweep(corpus, rvm, delays, cv=6) for name, corpus in blocks.items()}
@@ -250,7 +250,7 @@ report.frame(single, "Single raters in task A", source, digits=1)
 screen_only = FirstStage({"screen": FeatureFusion(rvm)})
 fig, ax = plt.subplots(figsize=(7, 2.6))
 for (name, task), style in zip(tasks.items(), ["-", "--"], strict=True):
-    system = OAFusion(screen_only, RVMRegressor(max_iter=50), window=12).fit(task)
+    system = OAFusion(screen_only, RVMRegressor(max_iter=50, rules="textbook"), window=12).fit(task)
     weights = system.models_["intensity"].coef_
     ax.plot(system.columns("intensity").lag, weights.cumsum(), style, label=f"Task {name}")
 ax.set(xlabel="Lag (s); positive is the past", ylabel="Sum of weights so far")

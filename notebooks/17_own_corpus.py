@@ -155,7 +155,7 @@ duration = np.median([r.n_frames for r in rated or corpus]) / corpus.rate
 step = max(1, round(settings.sweep["step"] * corpus.rate)) / corpus.rate
 grid = np.arange(0, min(settings.sweep["longest"], duration / 4) + step / 100, step)
 window = min(settings.oa_window, duration / 2)
-rvm = RVMRegressor(max_iter=settings.steps)
+rvm = RVMRegressor(max_iter=settings.steps, rules="textbook")
 
 
 def prepare(train, held_out):
@@ -220,7 +220,7 @@ with report.attempt("delays"):
 # four schemes, and [the staircase](08_staircase.ipynb) for RVM-SR.
 
 # %%
-staircase = StaircaseRegressor(settings.n_classes, max_iter=settings.steps)
+staircase = StaircaseRegressor(settings.n_classes, max_iter=settings.steps, rules="textbook")
 recipes = {
     "No delay": lambda fold: FeatureFusion(rvm),
     **{

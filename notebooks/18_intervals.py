@@ -43,7 +43,7 @@ rng = np.random.default_rng(0)
 # many new speakers. The CCC over all of them is the truth. A *study* draws nine.
 
 # %%
-rvm, delay = RVMRegressor(max_iter=30), EmotionEffects().arousal_lag
+rvm, delay = RVMRegressor(max_iter=30, rules="textbook"), EmotionEffects().arousal_lag
 gold, predicted = [], {"all": [], "audio": []}
 for seed in range(8):
     corpus = simulate_recola("2015", seed=seed)

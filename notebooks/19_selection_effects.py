@@ -180,7 +180,7 @@ corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 def tuned(protocol):
     candidates = {
         f"{delay} s, {steps} steps": FeatureFusion(
-            RVMRegressor(max_iter=steps), modalities, delay=delay
+            RVMRegressor(max_iter=steps, rules="textbook"), modalities, delay=delay
         )
         for delay in (2.0, 3.0, 4.0)
         for steps in (10, 50)
@@ -217,7 +217,10 @@ choosing
 # 2015 paper's delays and steps, so the scores differ from those above.
 
 # %%
-rvm = {name: RVMRegressor(max_iter=steps) for name, steps in settings.rvm_steps.items()}
+rvm = {
+    name: RVMRegressor(max_iter=steps, rules="textbook")
+    for name, steps in settings.rvm_steps.items()
+}
 plain = FeatureFusion(rvm, modalities, delay=settings.delay)
 scaling = contrast(
     "Dev CCC with centring and scaling fitted on dev, and on train",
@@ -282,7 +285,7 @@ larger
 
 # %% tags=["solution"]
 noise = simulate_recola("2015", signal=0)
-lagged = FeatureFusion(RVMRegressor(), delay=3.0)
+lagged = FeatureFusion(RVMRegressor(rules="textbook"), delay=3.0)
 on_dev_labels, on_train_labels = (
     Calibrated(StepSearch(lagged, (1, 2, 5, 10, 30, 70), protocol=name), protocol=name)
     for name in ("paper", "held-out")

@@ -41,7 +41,10 @@ from affectlib.intervals import bootstrap
 run = report.start(**options)
 corpus = run.emotion_corpus(2015)
 settings = report.settings("emotion_2015")
-rvm = {name: RVMRegressor(max_iter=steps) for name, steps in settings.rvm_steps.items()}
+rvm = {
+    name: RVMRegressor(max_iter=steps, rules="textbook")
+    for name, steps in settings.rvm_steps.items()
+}
 corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 delays = np.arange(16) * 0.4
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,9 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from affectlib.rvm._design import FrameDesign, as_design, require_finite
-from affectlib.rvm._kernel import gaussian_kernel
 from affectlib.rvm._solver import Step
+
+type Rules = Literal["guarded", "textbook"]
 
 MAX_ITER = 10_000
 MAX_KERNEL_SAMPLES = 30_000  # a kernel matrix of 7.2 GB
@@ -31,8 +32,7 @@ def trace_of(steps: Sequence[Step]) -> pd.DataFrame:
 
 def used_columns(steps: Sequence[Step]) -> np.ndarray:
     """Return the columns that were in the model at any step, in rising order."""
-    added = {step.column for step in steps if step.action in ("start", "add")} - {-1}
-    return np.array(sorted(added), dtype=np.intp)
+    return np.unique(np.concatenate([step.active for step in steps]))
 
 
 def centred_chunks(
@@ -49,6 +49,14 @@ class SequentialEstimator(BaseEstimator):
     """An estimator that is fitted one step at a time, on an array or a `FrameDesign`."""
 
     max_iter: int
+    rules: Rules
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "rules" not in state:  # pickled by 0.2.0
+            self.rules = "textbook"
+            if "n_iter_" in state:
+                self._rewind()
 
     def at_step(self, step: int) -> Self:
         """Return a fitted copy that equals a fit with ``max_iter=step``, without refitting.
@@ -71,6 +79,8 @@ class SequentialEstimator(BaseEstimator):
 
     def _check_parameters(self) -> None:
         check_scalar(self.max_iter, "max_iter", Integral, min_val=0)
+        if self.rules not in ("guarded", "textbook"):
+            raise ValueError(f"rules is {self.rules!r}, not 'guarded' or 'textbook'")
 
     def _check_training(
         self, X: ArrayLike | FrameDesign, y: ArrayLike, numeric: bool
@@ -106,6 +116,7 @@ class KernelEstimator(SequentialEstimator):
         self,
         max_iter: int = MAX_ITER,
         *,
+        rules: Rules = "guarded",
         fit_intercept: bool = True,
         kernel: str | Callable | None = None,
         gamma: float | str = "scale",
@@ -113,6 +124,7 @@ class KernelEstimator(SequentialEstimator):
         coef0: float = 1.0,
     ) -> None:
         self.max_iter = max_iter
+        self.rules = rules
         self.fit_intercept = fit_intercept
         self.kernel = kernel
         self.gamma = gamma
@@ -131,6 +143,12 @@ class KernelEstimator(SequentialEstimator):
             raise AttributeError("relevance_vectors_ needs a kernel that is not precomputed")
         return self._vectors[np.searchsorted(self._vector_rows, self.active_)]
 
+    def _set_weights(self, weights: np.ndarray) -> None:
+        """Keep the basis functions' weights, and with a linear kernel give the features' too."""
+        self.weights_ = self.coef_ = weights
+        if self.kernel == "linear":
+            self.coef_ = weights[..., self.active_] @ self.relevance_vectors_
+
     @property
     def _computes_kernel(self) -> bool:
         return self.kernel not in (None, "precomputed")
@@ -144,8 +162,8 @@ class KernelEstimator(SequentialEstimator):
     def _kernel(self, X: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         if callable(self.kernel):
             return self.kernel(X, vectors)
-        if self.kernel == "rbf":
-            return gaussian_kernel(X, vectors, self._gamma, self._origin)
+        if self.kernel == "rbf":  # its distances come from products, which cancel far from zero
+            X, vectors = X - self._origin, vectors - self._origin
         options: dict[str, Any] = {"gamma": self._gamma, "degree": self.degree, "coef0": self.coef0}
         return pairwise_kernels(X, vectors, metric=self.kernel, filter_params=True, **options)
 

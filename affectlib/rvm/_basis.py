@@ -7,9 +7,8 @@ from operator import iadd
 
 import numpy as np
 
-from affectlib.rvm._compiled import compiled
 from affectlib.rvm._design import FrameDesign, require_finite
-from affectlib.rvm._strips import PIECE_SIZE
+from affectlib.rvm._lags import PIECE_SIZE
 from affectlib.rvm._threads import spread
 
 #: A sum of squares is found by subtraction only if at least this share of it is left.
@@ -81,8 +80,10 @@ class Basis:
 
     def _adjust(self, raw: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         """Turn products with the columns into products with the basis, in place."""
-        sums = vectors.sum(axis=1) if self.centred else np.zeros(len(raw))
-        _adjust_plain(raw, sums, self.centre, self.gain, self._plain)
+        raw[:, ~self._plain] = 0
+        if self.centred:
+            raw -= np.outer(vectors.sum(axis=1), self.centre * self._plain)
+        raw *= self.gain
         for group in self._awkward:
             raw[:, group] = vectors @ self.columns(group).T
         return raw
@@ -94,7 +95,8 @@ class Basis:
     def columns(self, columns: np.ndarray) -> np.ndarray:
         """Return some basis vectors, shape (len(columns), n_rows)."""
         values = self.design.columns(columns)
-        _standardise_rows(values, columns, self.centre, self.gain)
+        values -= self.centre[columns, None]
+        values *= self.gain[columns, None]
         return values
 
     def build(self, part: FrameDesign) -> np.ndarray:
@@ -131,23 +133,3 @@ class Basis:
 
         list(spread(fill, self._chunks(self.design.take(rows), 64), values.size))
         return rows, values
-
-
-@compiled
-def _standardise_rows(
-    values: np.ndarray, columns: np.ndarray, centre: np.ndarray, gain: np.ndarray
-) -> None:
-    for slot in range(len(values)):
-        shift, scale = centre[columns[slot]], gain[columns[slot]]
-        for row in range(values.shape[1]):
-            values[slot, row] = (values[slot, row] - shift) * scale
-
-
-@compiled
-def _adjust_plain(
-    raw: np.ndarray, sums: np.ndarray, centre: np.ndarray, gain: np.ndarray, plain: np.ndarray
-) -> None:
-    for slot in range(len(raw)):
-        for column in range(len(gain)):
-            adjusted = (raw[slot, column] - sums[slot] * centre[column]) * gain[column]
-            raw[slot, column] = adjusted if plain[column] else 0

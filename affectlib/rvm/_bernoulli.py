@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from affectlib.rvm import _rules as rules
 from affectlib.rvm._basis import Basis
 from affectlib.rvm._cholesky import inverse_root
 from affectlib.rvm._design import FrameDesign
 from affectlib.rvm._pool import SKETCH_ROWS, Pool
-from affectlib.rvm._rules import Move, Progress
-from affectlib.rvm._solver import Paused, Step, solve_together
-from affectlib.rvm._threads import borrowed_threads
+from affectlib.rvm._solver import IN_SPAN, Move, Step, best_of, maximise_evidence
+from affectlib.rvm._threads import Paused, borrowed_threads, run_together
 
 SHORTLIST = 8
 _BIAS_DEVIATION = 100.0  # of the intercept's prior, in logits: flat, but finite with one class
@@ -56,21 +54,25 @@ class _Point:
         return float(logs + self._logits @ self._labels - np.maximum(self._logits, 0).sum())
 
 
-class BernoulliModel:
-    """The posterior's mode and curvature, found again after every move.
+class BernoulliPosterior:
+    """The posterior's mode and curvature, found again after every move. See `Posterior`.
 
     The likelihood is expanded to second order about an anchor: the last weights at which it
     was evaluated, which lie one negligible Newton step from the mode.
     """
 
+    beta = math.nan
+
     def __init__(self, pool: Pool, labels: np.ndarray, clues: np.ndarray, screen: bool) -> None:
-        self._columns = rules.NO_COLUMNS
+        self.active, self.alpha = np.empty(0, np.intp), np.empty(0)
+        self.capacity = len(labels) / 4  # a label is far easier to fit than a number
+        self.n_columns = int(np.count_nonzero(pool.basis.gain))
         self._pool, self._labels, self._clues = pool, labels.astype(float), clues
         self.screens = screen and len(labels) > 2 * SKETCH_ROWS
         self._n_fixed = int(pool.basis.centred)
         self._store = np.full((self._n_fixed, len(labels)), 1 / math.sqrt(len(labels)))
         self._bias_prior = np.full(self._n_fixed, 1 / (len(labels) * _BIAS_DEVIATION**2))
-        self._scored: tuple[np.ndarray, ...] | None = None  # of the present posterior
+        self._scored: tuple[np.ndarray, np.ndarray] | None = None  # of the present posterior
         self._quality: np.ndarray | None = None  # at the present anchor
         self._move_anchor(np.zeros(self._n_fixed))
         self._measure_curvature()
@@ -79,11 +81,11 @@ class BernoulliModel:
     @property
     def _vectors(self) -> np.ndarray:
         """The constant, if there is one, and the active basis vectors."""
-        return self._store[: self._n_fixed + len(self._columns.active)]
+        return self._store[: self._n_fixed + len(self.active)]
 
     @property
     def _prior(self) -> np.ndarray:
-        return np.concatenate([self._bias_prior, self._columns.alpha])
+        return np.concatenate([self._bias_prior, self.alpha])
 
     def _move_anchor(self, weights: np.ndarray) -> None:
         self._anchor, self._point = weights, _Point(weights @ self._vectors, self._labels)
@@ -131,49 +133,31 @@ class BernoulliModel:
         penalty = prior @ self._anchor**2
         self.log_evidence = self._point.log_likelihood + (rise - penalty + volume) / 2
 
-    def solve(self, max_iter: int) -> Paused[list[Step]]:
-        """Maximise the evidence. Return the start and each step."""
-        steps, progress, move = [], Progress(), self._first_move()
-        while True:
-            if move.slot >= 0:
-                yield from self._apply(move)
-            state = self.log_evidence, *self._columns[:2], self.mean, self.bias, math.nan
-            steps.append(Step(rules.ACTIONS[move.action], move.column, *state))
-            progress = rules.count(progress, move, self.log_evidence)
-            if move.action == rules.STOP or progress.n_steps == max_iter:
-                return steps
-            move = rules.HALT
-            if progress.idle_steps < rules.PATIENCE:
-                move = yield from self._next_move()
-
-    def _first_move(self) -> Move:
-        column = rules.best_of(abs(self._clues))
+    def textbook_start(self) -> Move:
+        column = best_of(abs(self._clues))
         weight = math.log(0.95 / 0.05) * self._clues.item(column)
         if abs(weight) < 1e-9:
-            return rules.EMPTY_START
-        return Move(rules.START, column, 0, min(max(weight**-2, 1e-3), 1e3))
+            return Move("start")
+        return Move("start", column, min(max(weight**-2, 1e-3), 1e3))
 
-    def _next_move(self) -> Paused[Move]:
-        move, gain = rules.revise(self._columns, self.mean, self.variance)
-        if move.action == rules.DELETE:
-            return move
-        move = rules.choose(self._columns, move, gain, *(yield from self._candidates(self.screens)))
-        if move.action == rules.STOP and self.screens:
-            move = rules.choose(self._columns, move, gain, *(yield from self._candidates(False)))
-        if move.action == rules.ADD:
-            (vector,) = yield [move.column]
-            overlaps = self._vectors[self._n_fixed :] @ vector
-            self._columns, move = rules.vet(self._columns, move, overlaps, bool(self._n_fixed))
-        return move
+    def update_noise(self, cost: float) -> bool:
+        return False
 
-    def _candidates(self, screened: bool) -> Paused[tuple[np.ndarray, np.ndarray]]:
-        """Return Q squared over S, and S, for every column. Both are 0 off the shortlist."""
-        sparsity, ratios = np.zeros((2, len(self._clues)))
+    def overlaps(self, column: int) -> Paused[np.ndarray]:
+        (vector,) = yield [column]
+        cosines = self._vectors[self._n_fixed :] @ vector
+        return abs(cosines) if self._n_fixed else cosines
+
+    def factors(self, closed: list[int], exact: bool) -> Paused[tuple[np.ndarray, np.ndarray]]:
         spread = self._point.spread
-        if screened:
-            closed = np.union1d(self._columns.active, self._columns.refused)
-            if len(closed) == len(ratios):
-                return ratios, sparsity
+        if exact or not self.screens:
+            if self._scored is None:
+                vectors = np.vstack([self._vectors * spread, self._point.residual])
+                products, squares = self._pool.weighted_products(vectors, spread)
+                self._scored = self._score(products[:-1], squares, products[-1])
+            return self._scored
+        s, z = np.zeros((2, len(self._clues)))
+        if len(closed) < len(z):
             if self._quality is None:
                 self._quality = yield self._point.residual
             shortlist = self._shortlist(self._quality, closed)
@@ -181,27 +165,19 @@ class BernoulliModel:
             scaled, squares = self._pool.scratch(len(vectors)), np.empty(len(vectors))
             for slot, vector in enumerate(vectors):
                 squares[slot] = np.multiply(vector, spread, out=scaled[slot]) @ vector
-            scores = self._score(self._vectors @ scaled.T, squares, self._quality[shortlist])
-            sparsity[shortlist], ratios[shortlist] = scores
-            return ratios, sparsity
-        if self._scored is None:
-            vectors = self._pool.scratch(len(self._anchor) + 1)
-            np.multiply(self._vectors, spread, out=vectors[:-1])
-            vectors[-1] = self._point.residual
-            products, squares = self._pool.weighted_products(vectors, spread)
-            self._scored = self._score(products[:-1], squares, products[-1])
-        sparsity, ratios[:] = self._scored
-        return ratios, sparsity
+            cross = self._vectors @ scaled.T
+            s[shortlist], z[shortlist] = self._score(cross, squares, self._quality[shortlist])
+        return s, z
 
     def _score(
         self, cross: np.ndarray, squares: np.ndarray, quality: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return S and Q squared over S, from weighted products at the anchor."""
+        """Return ``s`` and ``q**2 / s``, from weighted products at the anchor."""
         sparsity = squares - np.square(self._root @ cross).sum(axis=0)
-        sparsity[sparsity <= rules.IN_SPAN * squares + 1e-100] = np.inf
+        sparsity[sparsity <= IN_SPAN * squares + 1e-100] = np.inf
         return sparsity, (quality - self._last_step @ cross) ** 2 / sparsity
 
-    def _shortlist(self, quality: np.ndarray, closed: np.ndarray) -> np.ndarray:
+    def _shortlist(self, quality: np.ndarray, closed: list[int]) -> np.ndarray:
         """Return the open columns that look best by exact Q, and S from a sample of the rows."""
         if len(quality) - len(closed) <= SHORTLIST:
             return np.delete(np.arange(len(quality)), closed)
@@ -219,42 +195,48 @@ class BernoulliModel:
         # Single precision makes near ties exact, and a stable sort gives them to the lowest column.
         return np.argsort(-(promise / promise.max()).astype(np.float32), kind="stable")[:SHORTLIST]
 
-    def _apply(self, move: Move) -> Paused[None]:
-        size, place = len(self._anchor), self._n_fixed + move.slot
-        self._columns = rules.make(self._columns, move)
-        if place == size:
-            (vector,) = yield [move.column]
+    def set_prior(self, active: np.ndarray, alpha: np.ndarray) -> Paused[None]:
+        size, before = len(self._anchor), self.active
+        self.active, self.alpha = active, alpha
+        if len(active) > len(before):
+            (vector,) = yield [int(active[-1])]
             if size == len(self._store):
                 store = np.empty((size + max(16, size // 2), len(vector)))
                 store[:size] = self._store
                 self._store = store
-            self._store[place] = vector
+            self._store[size] = vector
             curvature = np.empty((size + 1, size + 1))
             curvature[:-1, :-1] = self._curvature
             curvature[-1] = curvature[:, -1] = self._vectors @ (vector * self._point.spread)
             self._curvature, self._anchor = curvature, np.append(self._anchor, 0)
             self._pull = np.append(self._pull, vector @ self._point.residual)
-        elif move.action == rules.DELETE:
+        elif len(active) < len(before):
+            place = self._n_fixed + np.isin(before, active).argmin()
             self._store[place : size - 1] = self._store[place + 1 : size]
             self._curvature = np.delete(np.delete(self._curvature, place, 0), place, 1)
             # Start from the Gaussian's mode given that this weight is zero.
             covariance = self._root[:, place] @ self._root
             mode = self._anchor + self._last_step
             self._move_anchor(np.delete(mode - covariance * mode[place] / covariance[place], place))
-        self._find_mode(measured=move.action != rules.DELETE)
+        self._find_mode(measured=len(active) >= len(before))
 
 
 @borrowed_threads()
 def classify(
-    design: FrameDesign, labels: np.ndarray, centred: bool, max_iter: int, screen: bool
+    design: FrameDesign,
+    labels: np.ndarray,
+    centred: bool,
+    max_iter: int,
+    textbook: bool,
+    screen: bool,
 ) -> list[Path]:
     """Fit a classifier to each row of Boolean ``labels``, sharing every pass over the design."""
     basis = Basis(design, centred, np.where(labels, 1.0, -1.0))
     pool = Pool(basis)
     fits = [
-        BernoulliModel(pool, members, clues, screen).solve(max_iter)
+        maximise_evidence(BernoulliPosterior(pool, members, clues, screen), max_iter, textbook)
         for members, clues in zip(labels, basis.projections, strict=True)
     ]
     effort = 64 * len(design) + 2 * min(len(design), SKETCH_ROWS) * design.shape[1]
-    solved = solve_together(fits, pool.answer, effort)
+    solved = run_together(fits, pool.answer, effort)
     return [Path(steps, basis.centre, basis.gain) for steps in solved]

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from affectlib.rvm._strips import PIECE_SIZE, DelayStrip, WindowStrip
+from affectlib.rvm._lags import PIECE_SIZE, ManyLags, OneLag
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +97,7 @@ class FrameDesign:
         return f"FrameDesign({self.shape[0]} rows, {self.shape[1]} columns)"
 
     def __getstate__(self) -> dict[str, Any]:
-        # The strips hold views, which pickling would turn into a second copy.
+        # The readers hold views, which pickling would turn into a second copy.
         return {name: vars(self)[name] for name in ("recordings", "_edges", "_frames")}
 
     def check_rows(self, rows: ArrayLike) -> np.ndarray:
@@ -146,23 +145,15 @@ class FrameDesign:
         return matrix
 
     @cached_property
-    def _strips(self) -> list[DelayStrip | WindowStrip]:
-        strips: list[DelayStrip | WindowStrip] = []
+    def _readers(self) -> list[OneLag | ManyLags]:
+        readers: list[OneLag | ManyLags] = []
         for blocks in zip(*self.recordings, strict=True):
             values, lags = [block.values for block in blocks], blocks[0].lags
             if len(lags) == 1:
-                strips.append(DelayStrip(values, self._frames, lags[0]))
+                readers.append(OneLag(values, self._frames, lags[0]))
             else:
-                strips.append(WindowStrip(values, self._frames, lags))
-        return strips
-
-    @cached_property
-    def _small_matrix(self) -> np.ndarray | None:
-        """The design, if it is one array so small that going through strips would cost most."""
-        block, *others = chain.from_iterable(self.recordings)
-        plain = not others and block.lags == (0,) and block.values.dtype == float
-        small = block.values.shape == self.shape and block.values.size <= 2 * PIECE_SIZE
-        return block.values if plain and small else None
+                readers.append(ManyLags(values, self._frames, lags))
+        return readers
 
     @property
     def product_cost(self) -> int:
@@ -171,13 +162,11 @@ class FrameDesign:
 
     def columns(self, columns: np.ndarray) -> np.ndarray:
         """Return the given columns, one a row: shape (len(columns), n_rows)."""
-        if self._small_matrix is not None:
-            return np.ascontiguousarray(self._small_matrix.T[columns])
         gathered = np.empty((len(columns), len(self)))
         owners = np.searchsorted(self._edges, columns, side="right") - 1
         for owner in set(owners.tolist()):
             slots = np.flatnonzero(owners == owner)
-            self._strips[owner].gather(columns[slots] - self._edges[owner], gathered, slots)
+            self._readers[owner].gather(columns[slots] - self._edges[owner], gathered, slots)
         return gathered
 
     def products(self, vectors: np.ndarray, moments: bool = False) -> np.ndarray:
@@ -188,9 +177,7 @@ class FrameDesign:
         look into.
         """
         with np.errstate(all="ignore"):
-            if self._small_matrix is not None and not moments:
-                return vectors.dot(self._small_matrix)
-            return np.hstack([strip.products(vectors, moments) for strip in self._strips])
+            return np.hstack([reader.products(vectors, moments) for reader in self._readers])
 
 
 def require_finite(values: np.ndarray, columns: Sequence[int] | np.ndarray) -> np.ndarray:

@@ -56,7 +56,8 @@ def fit_each(
         (rows, model._check_training(design.take(rows), y, numeric=True)[1])
         for model, (rows, y) in zip(models, checked, strict=True)
     ]
-    solutions = regress(design, numeric, regressor.fit_intercept, regressor.max_iter)
+    textbook = regressor.rules == "textbook"
+    solutions = regress(design, numeric, regressor.fit_intercept, regressor.max_iter, textbook)
     return [model._adopt(solution) for model, solution in zip(models, solutions, strict=True)]
 
 

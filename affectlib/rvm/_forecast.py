@@ -10,8 +10,7 @@ from operator import iadd
 import numpy as np
 
 from affectlib.rvm._basis import Basis
-from affectlib.rvm._compiled import compiled
-from affectlib.rvm._gaussian import Wanted
+from affectlib.rvm._gaussian import GaussianPosterior
 from affectlib.rvm._threads import spread
 
 _FLOOR = 1e-4  # share of a column below which single precision says nothing of it
@@ -103,42 +102,27 @@ class Forecast:
             self._estimated[column] = inside + self._stretch[column] * self._stretch * outside
         return self._estimated[column]
 
-    def additions(self, wanted: Wanted) -> Iterator[int]:
-        """Yield the columns that forward selection would take after the wanted one."""
-        active, column = wanted.prior.active, wanted.column
-        quality, left = wanted.residual.copy(), np.maximum(wanted.unexplained, _FLOOR)
-        quality[active] = quality[wanted.prior.refused] = 0
-        known = np.empty((len(active) + min(wanted.steps_left, _HORIZON), len(left)), np.float32)
+    def additions(self, fit: GaussianPosterior, steps_left: int) -> Iterator[int]:
+        """Yield the columns that forward selection would take after the one that a fit wants."""
+        active, column = fit.active, fit.wanted
+        quality, left = (values.astype(np.float32) for values in fit.remainders())
+        np.maximum(left, _FLOOR, out=left)
+        is_open = np.ones_like(left)
+        is_open[fit.closed] = 0
+        known = np.empty((len(active) + min(max(steps_left, 0), _HORIZON), len(left)), np.float32)
         if len(active):
             rows = np.array([self.row(other) for other in active.tolist()])
             known[: len(active)] = _orthogonalised(active, rows)
         for count in range(len(active), len(known)):
-            known[count] = self.row(column) - known[:count, column] @ known[:count]
-            column, rival = _take(column, known[count], quality, left)
-            yield column
-            if rival >= 0:
+            # Project the column out of the others, and take the best of what is left.
+            along = self.row(column) - known[:count, column] @ known[:count]
+            limit = np.sqrt(left)
+            known[count] = along = np.minimum(np.maximum(along / limit[column], -limit), limit)
+            quality -= quality[column] / limit[column] * along
+            left = np.maximum(left - along * along, _FLOOR)
+            is_open[column] = 0
+            promise = is_open * quality * quality / left
+            yield (column := int(promise.argmax()))
+            close, promise[column] = _CLOSE * promise[column], 0
+            if promise[rival := int(promise.argmax())] > close:
                 yield rival
-
-
-@compiled
-def _take(column: int, along: np.ndarray, quality: np.ndarray, left: np.ndarray) -> tuple[int, int]:
-    """Project a column out of the others, in place, and return the best of them.
-
-    Also return the second best, if it is too close for a sample to call, or else -1.
-    """
-    length = np.sqrt(left[column])
-    weight = quality[column] / length
-    best = rival = column
-    top = second = 0.0
-    for other in range(len(left)):
-        limit = np.sqrt(left[other])
-        along[other] = min(max(along[other] / length, -limit), limit)
-        left[other] = max(left[other] - along[other] * along[other], _FLOOR)
-        spent = other == column or quality[other] == 0
-        quality[other] = 0 if spent else quality[other] - weight * along[other]
-        promise = quality[other] * quality[other] / left[other]
-        if promise > top:
-            best, top, rival, second = other, promise, best, top
-        elif promise > second:
-            rival, second = other, promise
-    return best, rival if second > _CLOSE * top else -1

@@ -12,7 +12,7 @@ from affectlib.rvm._base import KernelEstimator, trace_of
 from affectlib.rvm._cholesky import inverse_root
 from affectlib.rvm._design import FrameDesign, require_finite
 from affectlib.rvm._gram import Solution, regress
-from affectlib.rvm._strips import PIECE_SIZE
+from affectlib.rvm._lags import PIECE_SIZE
 from affectlib.rvm._threads import spread
 
 
@@ -28,8 +28,12 @@ class RVMRegressor(RegressorMixin, KernelEstimator):
     max_iter : int
         Most steps to take. After ``k`` steps the model has at most ``k + 1`` basis functions, so
         this is also a feature budget. The default is enough to converge.
+    rules : {"guarded", "textbook"}
+        The guarded rules admit a column only if it beats the best that chance would offer, and
+        before stopping they try columns that help only together. The textbook rules are Tipping
+        and Faul's, which the papers' tables use. They can stop too early or fit the noise.
     fit_intercept : bool
-        Centre the basis functions and the target. ``False`` is the textbook algorithm.
+        Centre the basis functions and the target. Tipping and Faul do not.
     kernel : {None, "rbf", "linear", "poly", "sigmoid", "precomputed"} or callable
         With None the basis functions are the columns of ``X``, as in the papers. Otherwise
         there is one for each training sample, of which there may be 30,000. A callable takes
@@ -43,8 +47,10 @@ class RVMRegressor(RegressorMixin, KernelEstimator):
 
     Attributes
     ----------
-    coef_ : ndarray of shape (n_basis_functions,)
+    weights_ : ndarray of shape (n_basis_functions,)
         Posterior mean of the weights, zero outside ``active_``.
+    coef_ : ndarray of shape (n_features,) or (n_basis_functions,)
+        With the linear kernel, the weight that this gives each feature. Otherwise ``weights_``.
     intercept_ : float
     active_ : ndarray of shape (n_active,)
         The columns (with a kernel, the training rows) that were kept, in rising order.
@@ -63,8 +69,8 @@ class RVMRegressor(RegressorMixin, KernelEstimator):
         """Fit to ``X`` of shape (n_samples, n_features) and ``y`` of shape (n_samples,)."""
         checked, targets = self._check_training(X, y, numeric=True)
         problem = np.arange(len(targets)), targets
-        basis = self._training_basis(checked)
-        (solution,) = regress(basis, [problem], self.fit_intercept, self.max_iter)
+        basis, textbook = self._training_basis(checked), self.rules == "textbook"
+        (solution,) = regress(basis, [problem], self.fit_intercept, self.max_iter, textbook)
         self._keep_vectors(solution.steps)
         return self._adopt(solution)
 
@@ -74,9 +80,10 @@ class RVMRegressor(RegressorMixin, KernelEstimator):
         order = np.argsort(last.active)
         self.active_ = last.active[order]
         unit = problem.gain[self.active_] * problem.target_scale
-        self.coef_ = np.zeros(len(problem.gain))
-        self.coef_[self.active_] = last.mean[order] * unit
-        self.intercept_ = float(problem.target_centre - self.coef_ @ problem.centre)
+        weights = np.zeros(len(problem.gain))
+        weights[self.active_] = last.mean[order] * unit
+        self._set_weights(weights)
+        self.intercept_ = float(problem.target_centre - weights @ problem.centre)
         self.noise_std_ = float(problem.target_scale / np.sqrt(last.beta))
         slots = np.searchsorted(solution.used, self.active_)
         root = inverse_root(solution.gram[np.ix_(slots, slots)], last.alpha[order] / last.beta)
@@ -95,8 +102,8 @@ class RVMRegressor(RegressorMixin, KernelEstimator):
     def trace_(self) -> pd.DataFrame:
         """Each step's ``action``, ``column``, ``n_active`` and ``log_evidence``.
 
-        The actions are start, add, re-estimate, delete, refuse (a near copy of a kept column),
-        noise (only the noise moved) and stop. ``column`` is -1 where there is none.
+        The actions are start, add, re-estimate, delete, noise (only the noise moved), stop and,
+        under the textbook rules, refuse (a near copy). ``column`` is -1 where there is none.
         """
         return trace_of(self._solution.steps)
 
@@ -119,7 +126,7 @@ class RVMRegressor(RegressorMixin, KernelEstimator):
         return mean, self.noise_std_ * np.sqrt(1 + problem.centred / problem.n_rows + doubt)
 
     def _mean(self, centred: np.ndarray) -> np.ndarray:
-        return self.coef_[self.active_] @ centred + self._solution.problem.target_centre
+        return self.weights_[self.active_] @ centred + self._solution.problem.target_centre
 
 
 def predict_together(fits: Sequence[RVMRegressor], design: FrameDesign) -> np.ndarray:

@@ -11,8 +11,9 @@ from scipy.special import expit
 from sklearn.base import RegressorMixin, TransformerMixin
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_scalar
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
-from affectlib.rvm._base import MAX_ITER, SequentialEstimator, used_columns
+from affectlib.rvm._base import MAX_ITER, Rules, SequentialEstimator, used_columns
 from affectlib.rvm._basis import Basis, reciprocal, standardise
 from affectlib.rvm._bernoulli import Path, classify
 from affectlib.rvm._classifier import RVMClassifier
@@ -43,7 +44,7 @@ class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
         By default the regressor learns from the classifiers' outputs on their own training
         rows. Otherwise it learns from held-out outputs; an integer gives that many consecutive
         folds.
-    fit_intercept, screen : bool
+    rules, fit_intercept, screen
         As for `RVMClassifier`.
 
     Attributes
@@ -64,6 +65,7 @@ class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
         *,
         split: Literal["all", "neighbours"] = "all",
         cv: Any = None,
+        rules: Rules = "guarded",
         fit_intercept: bool = True,
         screen: bool = True,
     ) -> None:
@@ -71,6 +73,7 @@ class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
         self.max_iter = max_iter
         self.split = split
         self.cv = cv
+        self.rules = rules
         self.fit_intercept = fit_intercept
         self.screen = screen
 
@@ -109,7 +112,7 @@ class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
         return self
 
     def _classify(self, design: FrameDesign, targets: np.ndarray) -> list[Path]:
-        options = self.fit_intercept, self.max_iter, self.screen
+        options = self.fit_intercept, self.max_iter, self.rules == "textbook", self.screen
         above = targets > self.thresholds_[:, None]
         if self.split == "all":
             return classify(design, above, *options)
@@ -134,10 +137,9 @@ class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
         self.classifiers_, self.regressor_, self.n_iter_ = [], None, 0
         if not self._paths:
             return
+        shared: dict[str, Any] = {"rules": self.rules, "fit_intercept": self.fit_intercept}
         for path in self._paths:
-            classifier = RVMClassifier(
-                self.max_iter, fit_intercept=self.fit_intercept, screen=self.screen
-            )
+            classifier = RVMClassifier(self.max_iter, screen=self.screen, **shared)
             classifier.n_features_in_ = self.n_features_in_
             self.classifiers_.append(classifier._adopt([path], np.array([False, True])))
         problem, gram = self._moments.problem(self.max_iter, self.fit_intercept)
@@ -146,9 +148,11 @@ class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
             target_centre=self._target_centre + problem.target_centre * self._target_scale,
             target_scale=problem.target_scale * self._target_scale,
         )
-        self.regressor_ = RVMRegressor(self.max_iter, fit_intercept=self.fit_intercept)
+        self.regressor_ = RVMRegressor(self.max_iter, **shared)
         self.regressor_.n_features_in_ = len(self._paths)
-        self.regressor_._adopt(regress_stored(problem, gram, self.max_iter))
+        self.regressor_._adopt(
+            regress_stored(problem, gram, self.max_iter, self.rules == "textbook")
+        )
         self.n_iter_ = max(model.n_iter_ for model in [*self.classifiers_, self.regressor_])
 
     def _probabilities(self, X: ArrayLike | FrameDesign) -> np.ndarray:
@@ -164,6 +168,8 @@ class StaircaseRegressor(RegressorMixin, TransformerMixin, SequentialEstimator):
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """Name the columns of `transform`."""
+        check_is_fitted(self)
+        _check_feature_names_in(self, input_features, generate_names=False)
         return np.array([f"above_{number}" for number in range(len(self.thresholds_))], object)
 
     def predict(self, X: ArrayLike | FrameDesign) -> np.ndarray:

@@ -1,17 +1,20 @@
-"""Spend BLAS's threads on separate parts of a matrix, instead of inside each small product.
+"""Spend BLAS's threads on parts of a matrix, or on separate fits, not inside each small product.
 
 A fit makes thousands of small products. BLAS's threads wait for each other after every one, which
 gains little on an idle machine and is many times slower on a busy one.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
+
+#: A fit is a generator: it pauses when it needs a pass over the data, so one pass serves many.
+type Paused[Result] = Generator[Any, Any, Result]
 
 _WORKER = "affectlib-pass"  # names our threads, which start none of their own
 _MOST_GROUPS = 16
@@ -70,3 +73,32 @@ def spread[Item, Result](
         else:
             with ThreadPoolExecutor(n_threads, _WORKER) as pool:
                 yield from pool.map(work, groups)
+
+
+def run_together[Result](
+    fits: Sequence[Paused[Result]],
+    answer: Callable[[dict[int, Any]], dict[int, Any]],
+    effort: int = 0,
+) -> list[Result]:
+    """Run each fit to its end.
+
+    ``answer`` is given the waiting fits' requests, by position, and answers one or more. A fit
+    reads about ``effort`` entries between pauses; if that is many, fits run on separate threads.
+    """
+    results: dict[int, Result] = {}
+    waiting: dict[int, Any] = dict.fromkeys(range(len(fits)))
+    answers = waiting.copy()
+
+    def resume(numbers: Sequence[int]) -> None:
+        for number in numbers:
+            try:
+                waiting[number] = fits[number].send(answers.pop(number))
+            except StopIteration as finished:
+                results[number] = finished.value
+                del waiting[number]
+
+    while True:
+        list(spread(resume, list(answers), effort * (len(answers) > 1), fewest=1))
+        if not waiting:
+            return [results[number] for number in range(len(fits))]
+        answers = answer(waiting)

@@ -20,7 +20,6 @@ MODULES = [rvm, kernels, audio, reading]
 PACKAGES = [
     "numpy",
     "scipy",
-    "numba",
     "scikit-learn",
     "fastrvm",
     "sklearn-rvm",
@@ -65,7 +64,6 @@ def main(arguments=None):
     chosen = parser.parse_args(arguments)
 
     described = machine()
-    rvm.compile_solver()
     found = {name: [] for name in chosen.cases}
     for size in chosen.sizes:  # the outer loop, so that cases share their data
         for name, comparisons in found.items():

@@ -45,13 +45,6 @@ def load(size):
     return Data(size) if fits_in_memory(1.3 * 8 * N_COLUMNS * np.prod(SHAPES[size])) else None
 
 
-def compile_solver():
-    """Leave Numba's time and memory to the start-up section."""
-    X, y = stacked([0], 2500, 300)
-    RVMRegressor(10).fit(X, y)
-    StaircaseRegressor(3, 3).fit(X, y)
-
-
 def with_data(run):
     """Give ``run`` the data of the chosen size, and a label for it."""
 

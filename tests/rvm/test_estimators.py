@@ -6,8 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from sklearn.base import clone, is_classifier
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    check_get_feature_names_out_error,
+    check_set_output_transform_pandas,
+    check_transformer_get_feature_names_out,
+    check_transformer_get_feature_names_out_pandas,
+    parametrize_with_checks,
+)
 
 from affectlib.rvm import RVMClassifier, RVMRegressor, StaircaseRegressor
 from tests.rvm.problems import collinear, lagged
@@ -28,7 +36,7 @@ def output(model, X):
 @parametrize_with_checks(
     [
         RVMRegressor(),
-        RVMRegressor(fit_intercept=False),
+        RVMRegressor(rules="textbook", fit_intercept=False),
         RVMRegressor(100, kernel="rbf"),
         RVMRegressor(100, kernel="precomputed"),
         RVMClassifier(),
@@ -39,6 +47,30 @@ def output(model, X):
 def test_scikit_learn_conventions(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or the array API check skips itself
     check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore:X .* feature names")
+@pytest.mark.parametrize(
+    "check",
+    [
+        check_dataframe_column_names_consistency,
+        check_get_feature_names_out_error,
+        check_set_output_transform_pandas,
+        check_transformer_get_feature_names_out,
+        check_transformer_get_feature_names_out_pandas,
+    ],
+)
+def test_the_staircase_follows_the_conventions_for_feature_names(check):
+    check("StaircaseRegressor", StaircaseRegressor(4, 10))
+
+
+@each_estimator
+def test_sample_weights_and_sparse_input_are_refused(estimator):
+    X, y = collinear(0)
+    with pytest.raises(TypeError, match="sample_weight"):
+        clone(estimator).fit(X, y > 0, sample_weight=np.ones(len(X)))
+    with pytest.raises(TypeError, match="dense data is required"):
+        fit(estimator, csr_array(X), y)
 
 
 @pytest.mark.parametrize(
@@ -140,6 +172,7 @@ def test_a_fitted_model_does_not_keep_the_training_rows(estimator):
     ("estimator", "message"),
     [
         (RVMRegressor(-1), "max_iter"),
+        (RVMRegressor(rules="Textbook"), "rules"),
         (RVMRegressor(kernel="rbf", gamma=0), "gamma"),
         (RVMRegressor(kernel="radial"), "radial"),
         (RVMRegressor(kernel="precomputed"), "square"),

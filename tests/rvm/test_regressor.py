@@ -39,7 +39,7 @@ def test_the_posterior_follows_from_the_reported_precisions():
 
 def test_a_model_pruned_to_nothing_predicts_the_mean():
     X, y = np.array([[1.0], [-1], [1], [-1]] * 5), np.array([3.1, 3, 1, 1] * 5)
-    model = RVMRegressor().fit(X, y)
+    model = RVMRegressor(rules="textbook").fit(X, y)
     assert "delete" in set(model.trace_.action)
     assert not len(model.active_)
     assert_allclose(model.predict(X, return_std=True)[0], y.mean())
@@ -63,16 +63,17 @@ def test_the_units_of_the_target_change_nothing(scale, offset):
 
 def test_no_duplicate_joins_its_original():
     X, y = collinear(0)
-    model = RVMRegressor().fit(np.hstack([X, X, -2 * X]), y)
-    assert model.active_.max() < X.shape[1]
-    assert_allclose(model.coef_[: X.shape[1]], RVMRegressor().fit(X, y).coef_, atol=1e-2)
+    copies, textbook = np.hstack([X, X, -2 * X]), RVMRegressor(rules="textbook")
+    assert RVMRegressor().fit(copies, y).active_.max() < X.shape[1]
+    expected = np.pad(textbook.fit(X, y).coef_, (0, 2 * X.shape[1]))
+    assert_allclose(textbook.fit(copies, y).coef_, expected, atol=1e-2)
 
 
 def test_kernel_regression_finds_the_sinc_as_fastrvm_does():
     rng = np.random.default_rng(0)
     X = rng.uniform(-3, 3, (200, 1))
     y = np.sinc(X[:, 0]) + 0.1 * rng.normal(size=200)
-    model = RVMRegressor(kernel="rbf", gamma=1.0, fit_intercept=False).fit(X, y)
+    model = RVMRegressor(kernel="rbf", gamma=1.0, rules="textbook", fit_intercept=False).fit(X, y)
     assert len(model.relevance_vectors_) < 12
     assert_allclose(model.predict(X), np.sinc(X[:, 0]), atol=0.08)
     assert_allclose(model.predict(X), RVR(gamma=1.0).fit(X, y).predict(X), atol=0.01)

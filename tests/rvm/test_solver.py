@@ -14,7 +14,7 @@ from scipy.linalg import null_space
 
 from affectlib.rvm import RVMClassifier, RVMRegressor
 from affectlib.rvm._cholesky import inverse_root
-from affectlib.rvm._rules import NO_COLUMNS, best_of, revise
+from affectlib.rvm._solver import _revision, best_of
 from tests.benchmarks.data import stacked
 from tests.rvm.literal import literal_fit
 from tests.rvm.problems import collinear
@@ -27,7 +27,7 @@ def test_every_step_equals_the_literal_algorithm(estimator):
         X, y = collinear(seed)
         y = (y > 0).astype(float) if classify else y
         expected = literal_fit(X, y, 40 if classify else 300, classify)
-        model = estimator(len(expected) - 1, fit_intercept=False).fit(X, y)
+        model = estimator(len(expected) - 1, rules="textbook", fit_intercept=False).fit(X, y)
         actions, columns, evidence, coefficients = zip(*expected, strict=True)
         assert tuple(model.trace_.action) == actions
         assert tuple(model.trace_.column) == columns
@@ -42,7 +42,7 @@ def test_centring_is_the_literal_algorithm_with_the_constant_projected_out():
     X, y = collinear(1)
     contrasts = null_space(np.ones((1, len(y)))).T
     *_, evidence, coefficients = literal_fit(contrasts @ X, contrasts @ y, 1000)[-1]
-    model = RVMRegressor().fit(X + 5, y + 3)
+    model = RVMRegressor(rules="textbook").fit(X + 5, y + 3)
     assert_allclose(model.coef_, coefficients, atol=2e-3)
     assert model.trace_.log_evidence.iloc[-1] == pytest.approx(evidence, abs=1e-3)
 
@@ -52,7 +52,7 @@ def test_centring_is_the_literal_algorithm_with_the_constant_projected_out():
 def test_regression_agrees_with_fastrvm(steps, n_rows):
     X, y = stacked([0], n_rows, 320)
     peer = SparseBayes(iterations=steps).inference(X, y)
-    model = RVMRegressor(steps, fit_intercept=False).fit(X, y)
+    model = RVMRegressor(steps, rules="textbook", fit_intercept=False).fit(X, y)
     order = np.argsort(peer["relevant_idx"])
     assert_array_equal(model.active_, peer["relevant_idx"][order])
     assert_allclose(model.coef_[model.active_], peer["mean"][order], rtol=1e-6)
@@ -64,22 +64,20 @@ def test_classification_agrees_with_fastrvm(screen):
     X, y = stacked(range(2), 1500, 120)
     labels = y > np.quantile(y, 0.7)
     peer = SparseBayes(Likelihood.Bernoulli, iterations=25).inference(X, labels.astype(float))
-    model = RVMClassifier(25, fit_intercept=False, screen=screen).fit(X, labels)
+    model = RVMClassifier(25, rules="textbook", fit_intercept=False, screen=screen).fit(X, labels)
     assert_array_equal(model.active_, np.sort(peer["relevant_idx"]))
     assert_allclose(model.coef_[0, peer["relevant_idx"]], peer["mean"], rtol=1e-3)
 
 
 def test_regression_evidence_never_falls():
-    evidence = RVMRegressor().fit(*collinear(3)).trace_.log_evidence
+    evidence = RVMRegressor(rules="textbook").fit(*collinear(3)).trace_.log_evidence
     assert evidence.diff().min() > -1e-7
 
 
 def test_near_ties_go_to_the_lowest_column():
     gains = np.array([1.0, 5 - 1e-9, 5.0, 5 - 1e-8])
     assert best_of(gains) == 1
-    prior = NO_COLUMNS._replace(active=np.array([0, 9, 8, 7]), alpha=np.ones(4))
-    move, _ = revise(prior, gains, np.full(4, 0.5))
-    assert (move.column, move.slot) == (7, 3)
+    assert _revision(np.array([0, 9, 8, 7]), np.ones(4), gains, np.full(4, 0.5)).column == 7
 
 
 def test_a_precision_that_rounding_made_singular_is_still_factorised():

@@ -9,6 +9,7 @@ from affectlib.rvm import (
     FrameDesign,
     RVMRegressor,
     StaircaseRegressor,
+    _threads,
     fit_each,
     predict_each,
 )
@@ -24,16 +25,40 @@ def large():
     return X, X[:, 3] - X[:, 7] + np.sin(np.arange(len(X)))
 
 
-def test_a_large_fit_is_the_same_on_one_thread_and_on_two(large):
+@pytest.fixture
+def pools(monkeypatch):
+    """The sizes of the thread pools that were started."""
+    sizes = []
+    monkeypatch.setattr(
+        _threads,
+        "ThreadPoolExecutor",
+        lambda n, name: sizes.append(n) or ThreadPoolExecutor(n, name),
+    )
+    return sizes
+
+
+def test_a_kernel_fit_is_the_same_on_one_thread_and_on_two(pools):
+    X = np.random.default_rng(0).normal(size=(2100, 3))
+    predictions = []
+    for n_threads in (1, 2):
+        assert not pools
+        with threadpool_limits(n_threads, user_api="blas"):
+            predictions.append(RVMRegressor(8, kernel="rbf").fit(X, np.sin(X[:, 0])).predict(X))
+    assert set(pools) == {2}
+    np.testing.assert_allclose(*predictions, atol=1e-10)
+
+
+def test_a_large_fit_is_the_same_on_one_thread_and_on_two(large, pools):
     fits = []
     for n_threads in (1, 2):
         with threadpool_limits(n_threads, user_api="blas"):
             fits.append(RVMRegressor(8).fit(*large).coef_)
     np.testing.assert_allclose(*fits, atol=1e-12)
+    assert set(pools) == {2}
     assert fits[1][[3, 7]] == pytest.approx([1, -1], abs=0.03)
 
 
-def test_fits_that_share_passes_are_the_same_on_one_thread_and_on_two(large):
+def test_fits_that_share_passes_are_the_same_on_one_thread_and_on_two(large, pools):
     X, y = large
     design = FrameDesign([[Block(X)]])
     problems = [(np.arange(n), np.roll(y, n)[:n] + X[:n, n % 399]) for n in (12_000, 10_000, 9000)]
@@ -43,6 +68,7 @@ def test_fits_that_share_passes_are_the_same_on_one_thread_and_on_two(large):
             sweep = predict_each(fit_each(RVMRegressor(8), design, problems), design)
             stairs = StaircaseRegressor(4, 3).fit(tall, np.sin(tall).sum(axis=1)).predict(tall)
         outputs.append(np.append(sweep, stairs))
+    assert set(pools) == {2}
     np.testing.assert_allclose(*outputs, atol=1e-10)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from affectlib.rvm._products import add_moments, add_products
 from affectlib.rvm._threads import spread
 
 #: Entries of a matrix worked on at once: few enough to stay in the processor's cache.
@@ -18,7 +17,7 @@ _SHORTEST_VIEW = 32
 _Piece = tuple[slice, np.ndarray, slice | np.ndarray]
 
 
-class DelayStrip:
+class OneLag:
     """A block with one lag. Runs of consecutive frames are read in place."""
 
     def __init__(self, values: list[np.ndarray], frames: list[np.ndarray], lag: int) -> None:
@@ -46,13 +45,17 @@ class DelayStrip:
 
     def products(self, vectors: np.ndarray, moments: bool) -> np.ndarray:
         """See `FrameDesign.products`."""
-        add = add_moments if moments else add_products
+        if moments:
+            vectors = np.vstack([vectors, np.ones(vectors.shape[1])])
 
         @np.errstate(all="ignore")  # each thread has a state of its own
         def multiply(pieces: Sequence[_Piece]) -> np.ndarray:
-            total = np.zeros((len(vectors) + 2 * moments, self._width))
+            total = np.zeros((len(vectors) + moments, self._width))
             for rows, source, where in pieces:
-                add(total, vectors[:, rows], np.asarray(source[where], dtype=float))
+                piece = np.asarray(source[where], dtype=float)
+                total[: len(vectors)] += vectors[:, rows] @ piece
+                if moments:
+                    total[-1] += np.einsum("ij,ij->j", piece, piece)
             return total
 
         return reduce(iadd, spread(multiply, self._pieces, vectors.shape[1] * self._width))
@@ -69,7 +72,7 @@ def _stretches(index: np.ndarray) -> Iterator[tuple[int, int, bool]]:
     yield done, len(index), False
 
 
-class WindowStrip:
+class ManyLags:
     """A block with many lags. A product is then a cross-correlation, found by FFT.
 
     The recordings are padded with their edge frames and laid end to end, so that each design
