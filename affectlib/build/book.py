@@ -159,7 +159,6 @@ class _Build:
         stage(self.root, pages, draft / "sources")
         render(draft / "sources").rename(draft / "html")
         shutil.rmtree(draft / "sources")
-        write_copies(pages, draft / "html" / "_sources" / "notebooks", self.root, linked=False)
         write_copies(copies, self.executed, self.root)
 
         record = {

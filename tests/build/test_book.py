@@ -66,7 +66,7 @@ def build(root, monkeypatch):
     """Build with stand-ins, and return the chapters that ran. ``failures`` maps name to error."""
 
     def render(folder):
-        (folder / "html" / "_sources" / "notebooks").mkdir(parents=True)
+        shutil.copytree(folder / "notebooks", folder / "html" / "_sources" / "notebooks")
         (folder / "html" / "index.html").touch()
         return folder / "html"
 

@@ -26,6 +26,9 @@ def inverse_root(gram, ridge):
 
 
 sys.modules["affectlib.rvm._cholesky"] = MagicMock(inverse_root=inverse_root)
+# It also keeps recent features in memory with cachetools. This cache has no room for any.
+nothing = MagicMock(get=lambda key: None, getsizeof=lambda rows: 1, maxsize=0)
+sys.modules["cachetools"] = MagicMock(LRUCache=lambda *arguments: nothing)
 
 from sklearn.linear_model import Ridge  # noqa: E402
 
