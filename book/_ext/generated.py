@@ -63,7 +63,7 @@ def choices() -> str:
 def top_level_names() -> str:
     """Return a table of the names that import straight from ``affectlib``."""
     lines = ["```{eval-rst}", ".. list-table::", ""]  # docstrings are reStructuredText
-    for name in affectlib.__all__:
+    for name in dir(affectlib):
         member = getattr(affectlib, name)
         module = ".".join(member.__module__.split(".")[:2])
         summary = (inspect.getdoc(member) or "").partition("\n")[0]
