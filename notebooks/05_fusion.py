@@ -73,7 +73,7 @@ settings
 # %%
 dimensions = list(settings.delay)
 svr = {name: linear_svr(C, settings.svr_epsilon) for name, C in settings.svr_c.items()}
-rvm_options = {"fit_intercept": settings.fit_intercept}
+rvm_options = {"fit_intercept": settings.fit_intercept, "rules": settings.rvm_rules}
 rvm = {name: RVMRegressor(steps, **rvm_options) for name, steps in settings.rvm_steps.items()}
 compensated = {"delay": settings.delay, "realign": settings.realign}
 subsampled = {"stride": settings.svr_stride, **compensated}
