@@ -11,7 +11,7 @@ book: $(VENV)/.installed-audio
 
 lab: $(VENV)/.installed-audio,lab
 	test -d my-notebooks || $(BIN)/affectlib notebooks my-notebooks
-	$(BIN)/jupyter-lab my-notebooks $(ARGS)
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter-lab my-notebooks $(ARGS)
 
 # Two workers with one BLAS thread each. nbval's is the only full run of the book.
 test: $(VENV)/.installed-dev

@@ -1,11 +1,14 @@
 """Set-up for tests and notebooks: a scratch cache, the open data, and no skipping in CI."""
 
+import contextlib
 import functools
 import os
 import shutil
 import tempfile
 
 import pytest
+
+from affectlib.cache import cache_dir
 
 
 def pytest_configure(config):
@@ -14,6 +17,10 @@ def pytest_configure(config):
     # Workers of pytest-xdist inherit the folder, and share its entries.
     if not hasattr(config, "workerinput"):
         scratch = tempfile.mkdtemp(prefix="affectlib-tests-")
+        downloads = cache_dir() / "open-data"  # these alone are kept between runs
+        downloads.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(OSError):  # Windows may forbid links
+            os.symlink(downloads, os.path.join(scratch, "open-data"))
         os.environ["AFFECTLIB_CACHE"] = scratch
         config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
 

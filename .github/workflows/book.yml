@@ -20,9 +20,16 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0  # the tests open what the last release stored
       - uses: actions/setup-python@v6
         with:
           python-version-file: .python-version
+      - uses: actions/cache@v5
+        with:
+          path: ~/.cache/affectlib/open-data
+          key: open-data-${{ hashFiles('data_manifest/*.toml') }}
+          restore-keys: open-data-
       - run: bash .ci/run
       - if: inputs.publish
         run: make book
