@@ -61,6 +61,22 @@ def check_rating_unit(ratings: Series, features: Sequence[Series]) -> None:
         raise _not_seconds(ratings, seconds, f"the features end at {seconds:g} s")
 
 
+def check_rating_gaps(ratings: Series) -> None:
+    """Refuse ratings with a gap that is too long to fill."""
+    if ratings.longest_gap > (allowed := _allowed_gap(ratings)):
+        message = (
+            f"{ratings.path}: a rating is missing for {ratings.longest_gap:g} s, and only gaps up "
+            f"to {allowed:.3g} s are filled. Cut the recording there, or drop that rater"
+        )
+        if ratings.n_filled:
+            raise DataError(message)
+        raise UnstatedError(f"{message}. Or is a row logged only at each change?", hold=True)
+
+
+def _allowed_gap(ratings: Series) -> float:
+    return max(RATING_GAP, 2.5 * ratings.step) + 1e-6
+
+
 def check_feature_unit(features: Series, ratings: Sequence[Series], *, cut: bool) -> None:
     """Refuse features that run far past the ratings, unless they are to be ``cut``."""
     # Ratings that are refused as milliseconds count as such, so that one refusal says it all.
@@ -88,7 +104,7 @@ def _is_counted(series: Series) -> bool:
 def _not_seconds(series: Series, seconds: float, evidence: str) -> UnstatedError:
     """Advise the unit or rate that would make a file end at ``seconds``, where that is known."""
     ratio = series.times[-1] / seconds if seconds > 0 else 0
-    rate = float(f"{ratio:.2g}") if ratio < 100 else round(ratio, -1)
+    rate = float(f"{ratio:.2g}")
     if series.unit == "rows":
         cause = "it has no column called 'time'; add one, or state its rows a second"
         return UnstatedError(f"{series.path}: {cause}", rate=rate or None)
@@ -100,19 +116,12 @@ def _not_seconds(series: Series, seconds: float, evidence: str) -> UnstatedError
         unit = "microseconds" if ratio > 3e5 or series.step > 1e4 else "milliseconds"
         return UnstatedError(f"{found} {evidence}. They seem to be {unit}, not seconds", unit=unit)
     cause = f"{found} {evidence}. They seem to be frame numbers, not seconds"
-    return UnstatedError(cause, unit="frames", rate=rate)
+    return UnstatedError(cause, unit="frames", rate=rate or None)
 
 
 def rating_times(ratings: Sequence[Series], rate: float) -> np.ndarray:
     """Return the times of the frames that all of one recording's rating files cover."""
-    allowed = max(RATING_GAP, 2.5 * max(series.step for series in ratings)) + 1e-6
-    for series in ratings:
-        if series.longest_gap > allowed:
-            raise DataError(
-                f"{series.path}: a rating is missing for {series.longest_gap:g} s, and only gaps "
-                f"up to {allowed:.3g} s are filled. Cut the recording there, or drop that rater. "
-                "If a row is logged only when the rating changes, state hold = true in corpus.toml."
-            )
+    allowed = max(map(_allowed_gap, ratings))
     start, end = max(s.times[0] for s in ratings), min(s.times[-1] for s in ratings)
     for one, other in itertools.combinations(ratings, 2):
         if np.abs(one.times[[0, -1]] - other.times[[0, -1]]).max() > allowed:

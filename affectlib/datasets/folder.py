@@ -1,7 +1,6 @@
 """Find the files of a plain folder: anyone's own emotion corpus."""
 
 import re
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +29,7 @@ def folder_inventory(root: Path, files: list[Path]) -> Inventory | None:
     listing, *others = sorted(found, key=lambda path: len(path.parts))
     if others and listing.parent != root:
         raise DataError(f"{root}: it holds more than one corpus; name one, as in {listing.parent}")
-    inventory = Inventory(root, Source(), [], [], partial(np.mean, axis=1), descriptions=[listing])
+    inventory = Inventory(root, Source(), [], [], _mean_rating, descriptions=[listing])
     _add_recordings(inventory, listing)
     _add_files(inventory, listing, [path for path in files if path.is_relative_to(listing.parent)])
     inventory.modalities = sorted({m for r in inventory.recordings for _, m, _ in r.files if m})
@@ -38,6 +37,10 @@ def folder_inventory(root: Path, files: list[Path]) -> Inventory | None:
         if path.parent == listing.parent and path.name.lower() == SETTINGS:
             _add_statements(inventory, path)
     return inventory
+
+
+def _mean_rating(raters: np.ndarray) -> np.ndarray:
+    return raters.mean(axis=1)
 
 
 def _add_recordings(inventory: Inventory, path: Path) -> None:

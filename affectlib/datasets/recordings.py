@@ -46,7 +46,7 @@ class Reading:
         for key, tables in self._tables.items():
             self._review_columns(key, tables)
         for files in inventory.recordings:
-            self._check_units(files.id)
+            self._check_times(files.id)
         with self._findings.collecting():
             self.corpus = self._corpus()
         self.problems = self._findings.problems()
@@ -97,11 +97,12 @@ class Reading:
             what = "feature" if key[0] == "features" else "rater"
             matching.refuse_doubtful_columns(tables, self._stated(key), what)
 
-    def _check_units(self, id: str) -> None:
+    def _check_times(self, id: str) -> None:
         ratings, features = self._of(id)
         for key, series in ratings.items():
             with self._findings.collecting(id, section_of(key)):
                 clock.check_rating_unit(series, list(features.values()))
+                clock.check_rating_gaps(series)
         for key, series in features.items():
             with self._findings.collecting(id, section_of(key)):
                 clock.check_feature_unit(series, list(ratings.values()), cut=self._stated(key).cut)

@@ -82,6 +82,7 @@ DAYS = "0 days 00:00:{t:09.6f},0 days 00:00:{end:09.6f}"
         (RATINGS, "timestamp,time,value", "{wall},{t},{arousal}", "timestamp"),
         (RATINGS, "time,value", "00:{t:04.1f},{arousal}", ""),
         (RATINGS, "time_ms value", "{ms} {arousal}", ""),
+        (RATINGS, "Times,activation", "{t},{arousal}", ""),
         (RATINGS, CARMA, "{t},{arousal}", ""),
         (RATINGS, DARMA, "{t},{tilt},{arousal},0", "Valence, B"),
         (FEATURES, "index,time,level,tilt,class", "{n},{t},{level},{tilt},1", "index, class"),
@@ -103,6 +104,8 @@ def test_exports_load_as_clean_and_say_what_was_left_out(root, folder, header, r
         (RATINGS, "time,value", "{n},{arousal}", "frame numbers"),
         (RATINGS, "value,conf", "{arousal},1", "no column called 'time'"),
         (RATINGS, "time,value,quality", "{t},{arousal},{level}", "'quality' is not named like"),
+        (RATINGS, "time,arousal,arousal_quality", "{t},{arousal},{level}", "'arousal_quality'"),
+        (FEATURES, "time,level,tilt,log_time", "{t},{level},{tilt},{end}", "'log_time'"),
         (RATINGS, "time,ann,part", "{t},{arousal},{block}", "'part'"),
         (FEATURES, "time,level,tilt", "{n},{level},{tilt}", "frame numbers"),
         (FEATURES, "frame,level,tilt", "{n},{level},{tilt}", "no column called 'time'"),
@@ -251,6 +254,8 @@ def test_uneven_ratings_and_other_rates_are_resampled(root, times, ids):
 
 
 def test_a_log_of_changes_is_held(root):
+    write(root, RATINGS, *CLEAN[RATINGS], times=np.array([0, 0.1, 0.2, 0.3, 19.5]))
+    assert "\nhold = true" in refusal(root)
     for id in ("01", "02", "03"):
         put(root / RATINGS / f"{id}.csv", "time,value\n0,1\n0.3,2\n0.3,3\n0.6,4\n19.5,5")
     put(root / "corpus.toml", "[ratings]\nhold = true\nrate = 2")

@@ -1,5 +1,6 @@
 """Tell a table's time, raters and features from its counters, clocks, ids and flags."""
 
+import functools
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -10,26 +11,36 @@ from affectlib.datasets.tables.reader import Table
 from affectlib.datasets.tables.stated import Stated, UnstatedError
 
 # Each pattern is matched against the whole of a name, as `words` spells it.
-_UNIT = r"( in)?( (s|secs?|seconds?|ms|msecs?|millis|milliseconds?))?"
-_TIME = re.compile(rf"(frame ?)?time ?(stamp)?{_UNIT}|secs?|seconds?|milliseconds?")
+_UNITS = {"milliseconds": "ms|msecs?|millis|milliseconds?", "minutes": "mins?|minutes?"}
+_UNIT = rf"( in)?( (s|secs?|seconds?|{'|'.join(_UNITS.values())}))?"
+_TIME = re.compile(rf"(frame ?)?time ?(stamp)?(s|secs?)?{_UNIT}|secs?|seconds?|milliseconds?")
 _OTHER_CLOCK = re.compile(
     r"((video|media|audio|game|wall|system|unix|utc|epoch|local|elapsed|start|end|stop|date) ?)"
     rf"(time ?(stamp)?|clock){_UNIT}|(t|start|end|stop|elapsed|clock|date|unix|epoch){_UNIT}"
 )
 _SUCCESS = re.compile(r"((face|detection|tracking) )?success|(is |face )?(tracked|detected|valid)")
 _BOOKKEEPING = re.compile(
-    r"(frame|row|sample|segment|block|trial|session|clip|video|chunk|take|speaker|subject"
-    r"|participant)( ?(id|index|idx|no|nr|num|number|count|counter))?"
-    r"|(.+ )?id|index|idx|counter|unnamed \d+|(instance |file ?)?name|file|class|comments?|notes?"
+    r"(frame|row|sample|segment|block|trial|session|clip|video|chunk|take|speaker|subj"
+    r"|subject|participant)( ?(id|index|idx|no|nr|num|number|count|counter))?"
+    r"|(.+ )?id|pid|index|idx|counter|unnamed \d+|(instance |file ?)?name|file|class|comments?|notes?"
     r"|(.+ )?confidence|conf|"
 )
 _SPREAD = re.compile(r".*\b(confidence|conf|certainty|std|stdev|variance)\b.*|.+ sd|sd .+|button")
 _MEAN = re.compile(r"(.+ )?(mean|average|avg|median)( .+)?")
-_RATER = re.compile(r"(.+ )?(value|rating|score|mean|rater|annotator|coder|judge|observer)s?( .+)?")
-_DIMENSIONS = {"arousal", "valence", "dominance", "liking", "power", "expectancy", "engagement"}
+_CORE = {"arousal", "valence", "dominance"}
+_DIMENSIONS = {
+    *_CORE,
+    *("activation", "pleasure", "power", "expectancy", "liking", "engagement", "stress", "tension"),
+    *("anger", "disgust", "fear", "happiness", "sadness", "surprise"),
+}
+_RATER = re.compile(
+    rf"(value|rating|score|mean|{'|'.join(_DIMENSIONS)})s?( \d+| \w)?"
+    r"|.*\b(rater|annotator|coder|judge|observer)\b.*"
+)
 _WALL_CLOCK = 1e9  # seconds since 1970 passed this in 2001
 
 
+@functools.cache
 def words(name: str) -> str:
     """Spell a name as lower-case words, so that ``VideoTime`` and ``video_time`` are alike."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
@@ -39,6 +50,11 @@ def words(name: str) -> str:
 def is_clock(name: str) -> bool:
     """Whether a column's name says that it holds times."""
     return bool(_TIME.fullmatch(words(name)) or _OTHER_CLOCK.fullmatch(words(name)))
+
+
+def unit_of(name: str) -> str:
+    """Return the unit other than seconds that ends a column's name, or ``""``."""
+    return next((u for u, word in _UNITS.items() if re.search(rf"\b({word})$", words(name))), "")
 
 
 def find_column(table: Table, *spellings: str) -> int | None:
@@ -60,12 +76,12 @@ def time_column(table: Table, stated: Stated) -> int | None:
     clocks = [column for column, name in enumerate(table.names) if is_clock(name)]
     plain = [column for column in clocks if _TIME.fullmatch(words(table.names[column]))]
     own = [column for column in clocks if not _is_wall_clock(next(table.sample(column), ""))]
-    for column in [*plain, find_column(table, "start")]:
+    for column in [*plain, find_column(table, "start", "t")]:
         if column in own:
             return column
-    if table.header.is_arff and not plain:
+    if table.header.is_arff and not plain and not stated.rate:
         # The name of RECOLA's time attribute is not documented, but it does come first.
-        first = next((c for c in range(len(table.names)) if not table.is_text(c)), 0)
+        first = min(own + value_columns(table, Stated(), None), default=0)
         if _step(table, first) > 0:
             return first
     if own:
@@ -115,6 +131,7 @@ def _matches(name: str, patterns: Sequence[str]) -> bool:
     return any(name.lower() == p or fnmatchcase(name.lower(), p) for p in map(str.lower, patterns))
 
 
+@functools.cache
 def _is_bookkeeping(name: str) -> bool:
     return any(pattern.fullmatch(name) for pattern in (_BOOKKEEPING, _TIME, _OTHER_CLOCK, _SUCCESS))
 
@@ -135,7 +152,7 @@ def _raters(names: dict[int, str], dimension: str, table: Table) -> list[int]:
     elif table.names[0] == "Second" and table.names[3:] in (["B"], ["Button"]):
         cause = f"it holds DARMA's two axes, and neither is called {dimension!r}"
         raise UnstatedError(f"{table.name}: {cause}: {table.names[1:3]}", columns=None)
-    elif len(mentioned) > 1 or dimension in _DIMENSIONS:
+    elif len(mentioned) > 1 or {dimension, *mentioned} <= _CORE:
         names = {column: name for column, name in names.items() if not dimension_of(name)}
     means = [column for column, name in names.items() if _MEAN.fullmatch(name)]
     summaries = ("sd", "se", "var", "n", "min", "max") if means else ()
@@ -145,7 +162,8 @@ def _raters(names: dict[int, str], dimension: str, table: Table) -> list[int]:
 
 def is_counter(values: np.ndarray) -> np.ndarray:
     """Mark the columns that number the rows, whatever they are called."""
-    found = (values[0] % 1 == 0) & (values[-1] - values[0] == len(values) - 1) & (len(values) > 9)
+    found = (values[0] == values[0].round()) & (values[-1] == values[0] + len(values) - 1)
+    found &= np.isfinite(values[0]) & (len(values) > 9)
     found[found] = (np.diff(values[:, found], axis=0) == 1).all(axis=0)
     return found
 
@@ -155,15 +173,17 @@ def doubts(names: Sequence[str], values: np.ndarray, *, raters: bool) -> dict[st
     if raters:
         return _odd_raters(names, values)
     found = {}
-    for column in np.flatnonzero((values[-1] > values[0]) & (values[1] >= values[0])):
+    may_rise = (values[-1] > values[0]) & (np.diff(values[:20], axis=0) >= 0).all(axis=0)
+    for column in np.flatnonzero(may_rise):
         trace = values[:, column]
-        if (trace[0] > _WALL_CLOCK or not (trace % 1).any()) and (np.diff(trace) >= 0).all():
-            found[names[column]] = "only counts upward, as a clock or a block number does"
+        timelike = trace[0] > _WALL_CLOCK or "time" in names[int(column)].lower()
+        if (timelike or (trace == trace.round()).all()) and (np.diff(trace) >= 0).all():
+            found[names[int(column)]] = "only counts upward, as a clock or a block number does"
     return found
 
 
 def _odd_raters(names: Sequence[str], values: np.ndarray) -> dict[str, str]:
-    titled = np.array([bool(_RATER.fullmatch(words(n)) or dimension_of(n)) for n in names])
+    titled = np.array([bool(_RATER.fullmatch(words(name))) for name in names])
     numbered = np.array([bool(re.search(r"\d", name)) for name in names])
     if titled.all() or numbered.all():
         return {}
@@ -176,7 +196,7 @@ def _odd_raters(names: Sequence[str], values: np.ndarray) -> dict[str, str]:
         "holds only whole numbers, as a flag does": ~(values % 1 > 0).any(axis=0),
     }
     return {
-        names[column]: reason
+        names[int(column)]: reason
         for reason, odd in reasons.items()
         for column in np.flatnonzero(odd & ~titled & ~np.isnan(values[0]))
         if not odd.all()

@@ -51,10 +51,11 @@ def fill_gaps(times: np.ndarray, values: np.ndarray) -> tuple[float, int]:
 
     Returns the most seconds that any other column goes without a value, and the rows changed.
     """
-    known = np.isfinite(values)
+    known, longest = np.isfinite(values), np.diff(times).max()
+    if known.all():
+        return float(longest), 0
     empty = ~known.any(axis=0)
     values[:, empty] = np.nan
-    longest = np.diff(times).max()
     for column in np.flatnonzero(~known.all(axis=0) & ~empty):
         rows = known[:, column]
         values[~rows, column] = np.interp(times[~rows], times[rows], values[rows, column])

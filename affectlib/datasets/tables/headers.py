@@ -14,7 +14,7 @@ _DELIMITERS = "\t;,| "  # in order of preference: a comma may also be a decimal 
 _SAMPLE_LINES = 60
 # "1,234" is left out, because its comma may separate thousands.
 _DECIMAL_COMMA = re.compile(r"[+\-−]?(0?,\d+|\d{4,},\d+|\d+,(\d{1,2}|\d{4,}))([eE][+-]?\d+)?")
-_RULE = re.compile(r"([%=-]{3,}\W*)+")  # drawn below the names, as CARMA and DARMA do
+_RULE = re.compile(r'"?[%=-]{3,}(\W|$)')  # drawn below the names, as CARMA and DARMA do
 _ATTRIBUTE = re.compile(
     r"""@attribute\s+(?P<name>'(\\.|[^'])*'|".*?"|[^{]+?)
     (?P<kind>\s*\{.*|\s+date\s.*|\s+(numeric|real|integer)\s*[\[(].*|\s+[^\s,]+(\s*,.*)?)""",
@@ -66,14 +66,14 @@ def arff_header(content: str, name: str) -> Header:
             raise DataError(f"{name}, line {number}: expected '@attribute NAME TYPE' or '@data'")
         names.append(match["name"].strip("'\" ").replace("\\'", "'"))
         kinds.append(match["kind"].strip().lower())
-    if not (rows := rows + list(itertools.islice(lines, _SAMPLE_LINES))):
+    if not (rows := rows + list(itertools.islice(lines, 3))):
         raise DataError(f"{name}: it has no rows after '@data'")
     number, offset, line = rows[0]
     if line.startswith("{"):
         raise DataError(f"{name}: sparse ARFF is not supported; save it in the dense form")
     quote = min("'\"", key=lambda mark: (line + mark).index(mark))
     delimiter = next((mark for mark in ",\t " if mark in line), ",")
-    sample = [_split(row, delimiter, quote, escape="\\") for *_, row in rows[:3]]
+    sample = [_split(row, delimiter, quote, escape="\\") for *_, row in rows]
     header = Header(names, offset, number, sample, delimiter, quote, is_arff=True)
     for column, (kind, cell) in enumerate(zip(kinds, sample[0] + [""] * len(names), strict=False)):
         # openSMILE declares some attributes as "unknown": their values say what they are.
@@ -93,7 +93,7 @@ def csv_header(
     lines = list(itertools.islice(_lines(content), _SAMPLE_LINES))
     unquoted = [re.sub(r'"[^"]*"', "x", line) if quote else line for *_, line in lines]
     delimiter = max(_DELIMITERS, key=lambda mark: sum(_divides(mark, line) for line in unquoted))
-    lines = [entry for entry in lines if not _RULE.fullmatch(entry[2].strip(f'"{delimiter}'))]
+    lines = [entry for entry in lines if not _RULE.match(entry[2])]
     rows = [(number, offset, _split(line, delimiter, quote)) for number, offset, line in lines]
     if not (rows := [row for row in rows if row[2]]):
         raise DataError(f"{name}: it is empty")

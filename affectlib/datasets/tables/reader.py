@@ -78,7 +78,9 @@ def read_text(source: _Source, name: str) -> str:
     else:
         data = source.read(MAX_BYTES + 1)
         check_length(len(data), name)
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return (
+        UnicodeDammit(data or b" ", user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    )
 
 
 def check_size(path: Path) -> None:
@@ -174,9 +176,11 @@ class Table:
                     if (cell := cells[column]) not in self._missing:
                         rows[-1][position] = parsers.get(column, self._number)(cell)
                 except ValueError:
+                    usual = f"a number like 1234{self.header.decimal}5"
+                    usual = "written like the rest of the column" if column in parsers else usual
                     raise DataError(
                         f"{self.name}, line {line}: {cell[:40]!r} in column {self.names[column]!r} "
-                        f"is not a number like 1234{self.header.decimal}5"
+                        f"is not {usual}"
                     ) from None
         if not rows or not columns:
             raise DataError(f"{self.name}: it holds no numbers")

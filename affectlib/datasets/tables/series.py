@@ -185,12 +185,11 @@ def _table(path: Path, stated: Stated, dimension: str | None) -> tuple[Series, n
     cells = table.numbers(extras + kept, parsers)
     extra, values = dict(zip(extras, cells.T, strict=False)), cells[:, len(extras) :]
     counters = columns.is_counter(values) & [table.names[c] not in stated.columns for c in kept]
-    counters &= not counters.all()
-    kept, values = np.compress(~counters, kept).tolist(), np.compress(~counters, values, axis=1)
+    if 0 < counters.sum() < len(kept):
+        kept, values = np.compress(~counters, kept).tolist(), values[:, ~counters]
     left_out = tuple(table.names[c] for c in sorted({*range(len(table.names))} - {time, *kept}))
 
-    unit = "milliseconds" if re.search(r"\b(ms|msecs?|milli\w+)$", label) else ""
-    unit = "rows" if time is None else "seconds" if time in parsers else unit
+    unit = "rows" if time is None else "seconds" if time in parsers else columns.unit_of(label)
     times, reach = np.arange(len(values), dtype=float) if time is None else extra[time].copy(), 0.0
     if end in extra and len(times) > 1:
         half = float(np.median(extra[end] - times)) / 2
