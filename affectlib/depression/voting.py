@@ -98,7 +98,7 @@ class WindowVote(BaseEstimator):
         decisions = shares > threshold
         if self.tie_method_ and threshold == 0.5:
             method = getattr(self.classifier_, self.tie_method_)
-            for k in np.flatnonzero(shares == 0.5):
+            for k in np.flatnonzero(shares == 0.5).tolist():
                 if len(rows := np.asarray(sequences[k], dtype=float)):
                     positive = np.reshape(method(rows), (len(rows), -1))[:, -1]
                     decisions[k] = positive.mean() > _UNDECIDED[self.tie_method_]
