@@ -17,14 +17,16 @@ def all_settings() -> dict[str, dict[str, Any]]:
 class Settings:
     """One section of the settings file. Read or change a value as ``settings.name``.
 
-    A change holds for this object alone. A name that the section lacks is refused.
+    A change holds for this object alone. A name that the section lacks is refused. Give
+    ``entries``, written as in the file, for a section of your own.
     """
 
-    def __init__(self, section: str) -> None:
-        sections = all_settings()
-        if section not in sections:
-            raise KeyError(_unknown("section of the settings", section, sections))
-        entries = sections[section]
+    def __init__(self, section: str, entries: Mapping[str, Any] | None = None) -> None:
+        if entries is None:
+            sections = all_settings()
+            if section not in sections:
+                raise KeyError(_unknown("section of the settings", section, sections))
+            entries = sections[section]
         for name, entry in entries.items():
             keys = set(entry) if isinstance(entry, dict) else None
             if keys not in ({"value", "stated"}, {"value", "chosen"}):

@@ -9,7 +9,7 @@ from .papers import published
 from .plots import plot_scores, plot_traces
 from .runs import Run, start, usable_modalities
 from .style import COLOURS, PALETTE, WIDTH
-from .table_settings import settings
+from .table_settings import Settings, settings
 from .tables import Table, frame
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "Missing",
     "PaperTable",
     "Run",
+    "Settings",
     "Table",
     "attempt",
     "check",

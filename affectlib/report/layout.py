@@ -120,7 +120,9 @@ def _grid(table: Record, write: Callable[[_Box], str]) -> pd.DataFrame:
     import pandas as pd
 
     lines: dict[str, dict[tuple[str, ...], str]] = {}
-    parts = [(write(_Box(text, small, "heading")),) for text, small in table.get("parts", [])]
+    parts: list[tuple[str, ...]] = [
+        (write(_Box(text, small, "heading")),) for text, small in table.get("parts", [])
+    ]
     for cell in table["cells"]:
         split = _CLASS_SUFFIX.fullmatch(cell["column"]) if "paper" in table else None
         column, class_name = split.groups() if split else (cell["column"], "")
@@ -130,9 +132,9 @@ def _grid(table: Record, write: Callable[[_Box], str]) -> pd.DataFrame:
     grid = pd.DataFrame(list(lines.values()), index=list(lines))
     corner = write(_Box(table["corner"], role="label")) if table["corner"] else None
     if not parts:
-        grid.columns = pd.Index([column for (column,) in grid.columns], name=corner)
+        grid.columns = pd.Index([key[0] for key in grid.columns], name=corner)
     else:
-        grid.columns = pd.MultiIndex.from_tuples(grid.columns, names=[corner, None])
+        grid.columns = pd.MultiIndex.from_tuples(map(tuple, grid.columns), names=[corner, None])
     return grid
 
 

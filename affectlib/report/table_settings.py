@@ -3,10 +3,12 @@
 from IPython.display import display
 
 from affectlib.report.tables import Table
-from affectlib.settings import Settings
+from affectlib.settings import Settings as PlainSettings
 
 
-class _ShownSettings(Settings):
+class Settings(PlainSettings):
+    """A section of the settings. ``settings.name`` is a value; the whole displays as a table."""
+
     def _ipython_display_(self) -> None:
         table = Table(f"Settings: {self._section}", None, None, corner="Setting")
         for name, value, origin in self.describe():
@@ -16,4 +18,4 @@ class _ShownSettings(Settings):
 
 def settings(section: str) -> Settings:
     """Return one section of the settings. End a cell with it to show each value and its origin."""
-    return _ShownSettings(section)
+    return Settings(section)
