@@ -21,7 +21,7 @@ def checksums(folder: Path, files: Iterable[Path] | None = None) -> dict[str, st
 
 def code_checksums(root: Path) -> dict[str, str]:
     """Return the checksums of all the library's files, and of the manifests under ``root``."""
-    found = {}
+    found: dict[str, str] = {}
     for top in (Path(affectlib.__file__).parent, root / "data_manifest"):
         files = []
         for parent, folders, names in top.walk():
