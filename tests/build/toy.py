@@ -32,7 +32,8 @@ def add_chapter(root, name, code="print(options)", tags=()):
 
 
 def make_book(root):
-    shutil.copytree(BOOK_ROOT / "book" / "_ext", root / "book" / "_ext")
+    for folder in ("_ext", "_templates"):
+        shutil.copytree(BOOK_ROOT / "book" / folder, root / "book" / folder)
     (root / "book" / "_static").mkdir()
     (root / "book" / "references.bib").touch()
     (root / "book" / "index.md").write_text("# Toy\n")
