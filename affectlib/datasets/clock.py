@@ -66,10 +66,10 @@ def check_rating_gaps(ratings: Series) -> None:
     if ratings.longest_gap > (allowed := _allowed_gap(ratings)):
         message = (
             f"{ratings.path}: a rating is missing for {ratings.longest_gap:g} s, and only gaps up "
-            f"to {allowed:.3g} s are filled. Cut the recording there, or drop that rater"
+            f"to {allowed:.3g} s are filled. Cut the recording there"
         )
-        if ratings.n_filled:
-            raise DataError(message)
+        if ratings.gappiest:
+            raise DataError(f"{message}, or drop the rater {ratings.gappiest!r}")
         raise UnstatedError(f"{message}. Or is a row logged only at each change?", hold=True)
 
 
@@ -93,8 +93,8 @@ def check_feature_unit(features: Series, ratings: Sequence[Series], *, cut: bool
 
 
 def _is_slow(ratings: Series) -> bool:
-    for_hours = ratings.step >= 4 and ratings.times[-1] - ratings.times[0] > 3 * 3600
-    return not ratings.unit and (for_hours or ratings.step > 1.001 / MIN_RATE)
+    for_an_hour = ratings.step >= 4 and ratings.times[-1] - ratings.times[0] > 3600
+    return not ratings.unit and (for_an_hour or ratings.step > 1.001 / MIN_RATE)
 
 
 def _is_counted(series: Series) -> bool:

@@ -67,7 +67,8 @@ class Findings:
         statements: Statements = {}
         rated = [r for r in self._inventory.recordings if any(k[0] == "raters" for k in r.files)]
         n_files = Counter(section_of(key) for recording in rated for key in recording.files)
-        for section, by_id in self._advice.items():
+        for folder, by_id in self._advice.items():
+            section = folder if n_files[folder] else folder[:1]  # ratings/ may have no subfolders
             most = 2 * len(by_id) > n_files[section]
             if (most or "" in by_id) and not self._inventory.source.release:
                 keys = dict(self._inventory.statements.get(section, {}))

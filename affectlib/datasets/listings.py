@@ -22,7 +22,10 @@ _PARTITIONS = {
     **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
-_PERSON = "speaker|spkr?|talker|participant|subject|subj|person|actor|patient|user|child|proband"
+_PERSON = (
+    "speaker|spkr?|talker|participant|subject|subj|sub|person|actor|patient|user|child|student"
+    "|proband|informant|interviewee|respondent|listener|viewer"
+)
 _LABEL = "( ?(id|name|code|no|nr|num|number))?"
 _OTHER_NAMES = {
     "speaker": rf"({_PERSON})s?{_LABEL}|pid",

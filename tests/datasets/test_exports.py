@@ -83,6 +83,7 @@ DAYS = "0 days 00:00:{t:09.6f},0 days 00:00:{end:09.6f}"
         (RATINGS, "time,value", "00:{t:04.1f},{arousal}", ""),
         (RATINGS, "time_ms value", "{ms} {arousal}", ""),
         (RATINGS, "Times,activation", "{t},{arousal}", ""),
+        (FEATURES, "time,end,level,tilt", "{t:e},{end:e},{level},{tilt}", "end"),
         (RATINGS, CARMA, "{t},{arousal}", ""),
         (RATINGS, DARMA, "{t},{tilt},{arousal},0", "Valence, B"),
         (FEATURES, "index,time,level,tilt,class", "{n},{t},{level},{tilt},1", "index, class"),
@@ -182,11 +183,18 @@ def test_a_rater_who_never_moves_in_one_recording_stays(root):
     np.testing.assert_allclose(load_corpus(root)[0].ratings["arousal"], np.sin(TIMES / 3) / 2)
 
 
+def test_a_long_gap_names_its_rater(root):
+    rows = "".join(f"{t},{t % 3},{'' if 5 < t < 9 else t % 2}\n" for t in TIMES)
+    put(root / RATINGS / "01.csv", "time,ann,bo\n" + rows)
+    assert "drop the rater 'bo'" in refusal(root)
+
+
 def test_one_file_may_hold_all_of_a_recordings_dimensions(root):
     for path in (root / RATINGS).iterdir():
         path.unlink()
-    write(root, "ratings", "time,Arousal,joy", "{t},{arousal},{tilt}")
-    write(root, "ratings", "time,joy", "{t},{tilt}", ids=["02"])
+    write(root, "ratings", "time,Arousal,joy", "{ms},{arousal},{tilt}")
+    write(root, "ratings", "time,joy", "{ms},{tilt}", ids=["02"])
+    paste_advice(root)
     assert_clean(root)
     assert [list(r.ratings) for r in load_corpus(root)][:2] == [["arousal", "joy"], ["joy"]]
 

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
+from affectlib.datasets.tables.headers import NUMBER
 from affectlib.datasets.tables.reader import Table
 from affectlib.datasets.tables.stated import Stated, UnstatedError
 
@@ -22,8 +23,8 @@ _SUCCESS = re.compile(r"((face|detection|tracking) )?success|(is |face )?(tracke
 _BOOKKEEPING = re.compile(
     r"(frame|row|sample|segment|block|trial|session|clip|video|chunk|take|speaker|subj"
     r"|subject|participant)( ?(id|index|idx|no|nr|num|number|count|counter))?"
-    r"|(.+ )?id|pid|index|idx|counter|unnamed \d+|(instance |file ?)?name|file|class|comments?|notes?"
-    r"|(.+ )?confidence|conf|"
+    r"|(.+ )?id|pid|index|idx|counter|unnamed \d+|(instance |file ?)?name|file|class"
+    r"|comments?|notes?|(.+ )?confidence|conf|"
 )
 _SPREAD = re.compile(r".*\b(confidence|conf|certainty|std|stdev|variance)\b.*|.+ sd|sd .+|button")
 _MEAN = re.compile(r"(.+ )?(mean|average|avg|median)( .+)?")
@@ -93,7 +94,9 @@ def time_column(table: Table, stated: Stated) -> int | None:
 
 
 def _is_wall_clock(cell: str) -> bool:
-    return bool(re.match(r"\d{10}|\d[.,]\d+[eE]\+?(09|1\d)|\d+[-/.]\w+[-/.]\d+", cell))
+    if NUMBER.fullmatch(cell):
+        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")) > _WALL_CLOCK
+    return bool(re.match(r"\d+[-/.]\w+[-/.]\d+", cell))  # a date
 
 
 def _step(table: Table, column: int) -> float:
@@ -112,7 +115,7 @@ def value_columns(table: Table, stated: Stated, dimension: str | None) -> list[i
         column
         for column, name in enumerate(table.names)
         if not (table.is_text(column) or _matches(name, stated.ignore))
-        if not _is_bookkeeping(spelt[column]) or spelt[column] == words(dimension or "-") != ""
+        if not _is_bookkeeping(spelt[column]) or name.lower() == (dimension or None)
     ]
     if stated.columns:
         # A name in full is taken whatever it is. A pattern chooses among the other columns.
@@ -188,11 +191,10 @@ def _odd_raters(names: Sequence[str], values: np.ndarray) -> dict[str, str]:
     if titled.all() or numbered.all():
         return {}
     alike = titled if titled.any() or numbered.mean() <= 0.5 else numbered
+    falls = (np.diff(values, axis=0) < 0).any(axis=0)
     reasons = {
         "is not named like the raters": ~alike,
-        "never falls, as a clock or a block number does": ~(np.diff(values, axis=0) < 0).any(
-            axis=0
-        ),
+        "never falls, as a clock or a block number does": ~falls,
         "holds only whole numbers, as a flag does": ~(values % 1 > 0).any(axis=0),
     }
     return {

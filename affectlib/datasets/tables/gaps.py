@@ -46,18 +46,18 @@ def is_far_from_zero(values: np.ndarray) -> bool:
     return bool((varies & sample.all(axis=0) & (np.abs(centre) > _FAR * (high - low) / 2)).any())
 
 
-def fill_gaps(times: np.ndarray, values: np.ndarray) -> tuple[float, int]:
+def fill_gaps(times: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, int]:
     """Interpolate missing values in place. A column that has no value at all becomes NaN.
 
-    Returns the most seconds that any other column goes without a value, and the rows changed.
+    Returns the most seconds that each other column goes without a value, and the rows changed.
     """
-    known, longest = np.isfinite(values), np.diff(times).max()
+    known, longest = np.isfinite(values), np.full(values.shape[1], np.diff(times).max())
     if known.all():
-        return float(longest), 0
+        return longest, 0
     empty = ~known.any(axis=0)
     values[:, empty] = np.nan
     for column in np.flatnonzero(~known.all(axis=0) & ~empty):
         rows = known[:, column]
         values[~rows, column] = np.interp(times[~rows], times[rows], values[rows, column])
-        longest = max(longest, np.diff([times[0], *times[rows], times[-1]]).max())
-    return float(longest), int((~(known | empty).all(axis=1)).sum())
+        longest[column] = np.diff([times[0], *times[rows], times[-1]]).max()
+    return longest, int((~(known | empty).all(axis=1)).sum())

@@ -39,6 +39,8 @@ class Series:
         Seconds that a row describes on either side of its time.
     longest_gap : float
         The most seconds that a column goes without a value.
+    gappiest : str
+        That column, or empty if the gap is one between rows.
     n_filled, n_lost : int
         The rows that had a gap, and those of them that a tracker lost.
     has_zero_rows, is_far : bool
@@ -56,6 +58,7 @@ class Series:
     unit: str = ""
     reach: float = 0
     longest_gap: float = 0
+    gappiest: str = ""
     n_filled: int = 0
     n_lost: int = 0
     has_zero_rows: bool = False
@@ -125,11 +128,13 @@ def _parse(path: Path, stated: Stated, dimension: str | None) -> Series:
     series = _in_seconds(series, stated, hold=stated.hold and is_rating)
     if not is_rating:
         series = _without_lost_frames(series, success, stated.zeros)
-    longest_gap, n_filled = fill_gaps(series.times, series.values)
+    gaps, n_filled = fill_gaps(series.times, series.values)
+    gappiest = series.names[gaps.argmax()] if gaps.max() > np.diff(series.times).max() else ""
+    series = replace(series, longest_gap=float(gaps.max()), gappiest=gappiest, n_filled=n_filled)
     found = {} if is_array else columns.doubts(series.names, series.values, raters=is_rating)
     vouched = [name.lower() for name in stated.columns]
     doubts = {name: reason for name, reason in found.items() if name.lower() not in vouched}
-    return replace(series, longest_gap=longest_gap, n_filled=n_filled, doubts=doubts)
+    return replace(series, doubts=doubts)
 
 
 def _without_lost_frames(series: Series, success: np.ndarray | None, zeros_are: str) -> Series:
