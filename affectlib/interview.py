@@ -29,6 +29,11 @@ class Scale(NamedTuple):
     high: float
     cutoff: float
 
+    @property
+    def threshold(self) -> float:
+        """The paper's threshold on predicted scores, 7 PHQ-8 points, on this scale."""
+        return self.from_phq8(7)
+
     def from_phq8(self, points: float) -> float:
         """Move a PHQ-8 threshold onto this scale, so that the ends and the cut-offs correspond.
 

@@ -66,7 +66,7 @@ def _recorded(role: str, by_id: dict[str, Facts]) -> dict[str, object]:
     facts, is_face = list(by_id.values()), role != "audio"
     return {
         "modality": role,
-        "columns": extent(one.form for one in facts if is_face),
+        "columns": extent(one.channels for one in facts if is_face),
         "rate (Hz)": extent(one.rate for one in facts),
         "minutes": f"{sum(one.seconds for one in facts) / 60:.1f}",
         "gaps": f"{np.mean([one.lost for one in facts]):.1%}" if is_face else "-",

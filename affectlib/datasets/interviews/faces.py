@@ -30,6 +30,7 @@ CHANNELS = {
     },
 }
 _TIMES = ("timestamp", "frametime")
+_MAX_RATE = 300  # frames a second; OpenFace sometimes steps its clock by a millisecond a frame
 _NOT_NUMBERS = [
     sign + word for sign in ("", "-") for word in ("1.#IND", "1.#INF", "1.#QNAN", "nan(ind)")
 ]
@@ -63,6 +64,11 @@ def read_face(file: StoredFile, name: str, tracker: str) -> Track:
     times = table[clock].to_numpy()
     if not (np.all(np.diff(times) >= 0) and 0 < times[-1] - times[0] < len(times)):
         raise DataError(f"{file.name}: its {clock} column does not count up in seconds")
+    if (rate := (len(times) - 1) / (times[-1] - times[0])) > _MAX_RATE:
+        raise DataError(
+            f"{file.name}: its {clock} column gives {rate:.0f} frames a second, so it does not "
+            "hold the video's seconds; write frame / rate there"
+        )
     values = table[sorted(channels, key=str.lower)].to_numpy()
     tracked = np.isfinite(values).all(axis=1)
     if "success" in general:

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from affectlib.datasets.interviews.daic_woz import daic_inventory, is_daic
 from affectlib.datasets.interviews.files import Inventory
+from affectlib.datasets.interviews.folder import LISTING, folder_inventory
 from affectlib.datasets.interviews.manifest import SPLIT_FILES
 from affectlib.datasets.interviews.survey import survey
+from affectlib.datasets.inventory import list_files
+from affectlib.errors import DataError
 from affectlib.interview import Interviews
 
 
@@ -39,9 +42,13 @@ def take_inventory(path: str | os.PathLike[str], labels: str = "2016") -> Invent
     if labels not in SPLIT_FILES:
         raise ValueError(f"labels is {labels!r}, not one of {tuple(SPLIT_FILES)}")
     root = Path(path).expanduser().absolute()
-    return daic_inventory(root, labels)
+    return folder_inventory(root, list_files(root)) or daic_inventory(root, labels)
 
 
 def holds_interviews(path: str | os.PathLike[str]) -> bool:
     """Say from its file names whether a folder is one for `load_interviews`."""
-    return is_daic(path)
+    try:
+        files = list_files(Path(path).expanduser())
+    except DataError:
+        return False
+    return any(file.name.lower() == LISTING for file in files) or is_daic(path)

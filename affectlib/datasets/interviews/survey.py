@@ -14,21 +14,21 @@ from affectlib.datasets.interviews.files import Entry, Inventory, StoredFile
 from affectlib.datasets.interviews.media import NEEDS, StoredMedia
 from affectlib.datasets.interviews.transcripts import during_interview, participant_turns
 from affectlib.errors import DataError
-from affectlib.features.waveform import SPEECH_RATE
+from affectlib.features import check_audio, is_silent, sample_rate_notes
 from affectlib.interview import Interview, Interviews, Turn
 
 _MAX_OVERRUN = 2.0  # seconds by which speech may outlast the audio; such a phrase is cut short
-_SILENCE = 1e-3  # of full scale, from trough to peak
 _LEAST_TRACKED = 0.1  # share of the interview
 
 
 class Facts(NamedTuple):
-    """What one file holds. Interviews are comparable only if they agree in ``form``."""
+    """What one file holds, and ``notes`` on any repair."""
 
-    form: float  # a face set's channels, or the rate at which audio is analysed
+    channels: int
     rate: float
     seconds: float
     lost: float = 0.0  # share of the interview without a tracked face
+    notes: tuple[str, ...] = ()
 
 
 class Survey(NamedTuple):
@@ -57,16 +57,16 @@ def survey(inventory: Inventory) -> Survey:
     transcribed = 2 * with_transcripts > sum(not entry.fault for entry in entries if entry.files)
     layout = replace(inventory, entries=[])  # all that a worker needs
     found = Parallel()(delayed(_read)(entry, layout, transcribed) for entry in entries)
-    forms, problems = _usual_forms([one for one in found if not one.fatal])
+    widths, problems = _usual_widths([one for one in found if not one.fatal])
     notes, interviews, causes = list(inventory.source.notes), [], {}
-    facts: dict[str, dict[str, Facts]] = {role: {} for role in forms}
+    facts: dict[str, dict[str, Facts]] = {role: {} for role in widths}
     for entry, one in zip(entries, found, strict=True):
-        if cause := _fault(one, forms):
+        if cause := _fault(one, widths):
             causes[entry.id] = cause
             continue
-        for role in forms:
+        for role in widths:
             facts[role][entry.id] = one.facts[role]
-        files = tuple((role, one.files[role]) for role in forms)
+        files = tuple((role, one.files[role]) for role in widths)
         turns = one.turns or (Turn(0.0, one.facts[files[0][0]].seconds if files else 0.0),)
         media = StoredMedia(files, turns, entry.interruption, inventory.tracker)
         person = entry.gender, entry.score, entry.depressed, entry.speaker
@@ -83,7 +83,7 @@ def survey(inventory: Inventory) -> Survey:
             "of each recording counts as the participant's, and there are no token words."
         )
     problems += _exclusions(causes)
-    notes += _mixed_rates(facts) + problems
+    notes += _remarks(facts) + problems
     source = replace(inventory.source, notes=tuple(notes), excluded=tuple(causes))
     return Survey(Interviews(interviews, source, inventory.scale), facts, problems)
 
@@ -124,15 +124,15 @@ def _read_through(media: StoredMedia, place: str) -> Facts:
 
 
 def _audio_facts(media: StoredMedia, file: StoredFile) -> Facts:
-    signal, rate = media.audio()
-    seconds = len(signal) / rate
-    turns = media.spoken or [Turn(0, seconds)]
-    if (overrun := max(turn.stop for turn in turns) - seconds) > _MAX_OVERRUN:
-        raise DataError(f"{file.name}: it ends {overrun:.0f} s before the transcript does")
-    phrases = (signal[round(turn.start * rate) : round(turn.stop * rate)] for turn in turns)
-    if not any(len(phrase) and np.ptp(phrase) > _SILENCE for phrase in phrases):
-        raise DataError(f"{file.name}: it is silent where the participant should be heard")
-    return Facts(min(rate, SPEECH_RATE), rate, seconds)
+    info = check_audio(file.read())
+    if media.spoken:
+        if (overrun := max(turn.stop for turn in media.spoken) - info.seconds) > _MAX_OVERRUN:
+            raise DataError(f"{file.name}: it ends {overrun:.0f} s before the transcript does")
+        signal, rate = media.audio()
+        phrases = [signal[round(t.start * rate) : round(t.stop * rate)] for t in media.spoken]
+        if is_silent(np.concatenate(phrases), rate):
+            raise DataError(f"{file.name}: it is silent where the participant should be heard")
+    return Facts(1, info.rate, info.seconds, notes=info.notes)
 
 
 def _face_facts(media: StoredMedia, file: StoredFile, role: str) -> Facts:
@@ -145,15 +145,15 @@ def _face_facts(media: StoredMedia, file: StoredFile, role: str) -> Facts:
     return Facts(track.values.shape[1], track.rate, float(track.times[-1]), max(1 - share, 0))
 
 
-def _usual_forms(found: list[_Found]) -> tuple[dict[str, float], list[str]]:
-    """Return the form of each role that most interviews have, and notes on the other roles."""
+def _usual_widths(found: list[_Found]) -> tuple[dict[str, int], list[str]]:
+    """Return the channels of each role that most interviews have, and notes on the other roles."""
     usual, unused = {}, defaultdict(list)
     for role, what in NEEDS.items():
-        forms = Counter(one.facts[role].form for one in found if role in one.facts)
+        widths = Counter(one.facts[role].channels for one in found if role in one.facts)
         faults = [one.faults[role] for one in found if role in one.faults]
-        if 2 * forms.total() > len(found):
-            usual[role] = forms.most_common(1)[0][0]
-        elif forms or faults:
+        if 2 * widths.total() > len(found):
+            usual[role] = widths.most_common(1)[0][0]
+        elif widths or faults:
             unused[f" ({faults[0]})" if faults else ""].append(what)
     return usual, [
         f"Not used, as most interviews have no usable one: {', '.join(dict.fromkeys(what))}{why}."
@@ -161,15 +161,14 @@ def _usual_forms(found: list[_Found]) -> tuple[dict[str, float], list[str]]:
     ]
 
 
-def _fault(found: _Found, forms: dict[str, float]) -> str:
+def _fault(found: _Found, widths: dict[str, int]) -> str:
     if found.fatal:
         return found.fatal
-    for role, form in forms.items():
+    for role, width in widths.items():
         if role not in found.facts:
             return found.faults.get(role, f"it has no {NEEDS[role]}")
-        if (own := found.facts[role].form) != form:
-            unit = "usable samples a second" if role == "audio" else "channels"
-            return f"{found.files[role].name}: it has {own:g} {unit}, and most have {form:g}"
+        if (own := found.facts[role].channels) != width:
+            return f"{found.files[role].name}: it has {own} channels, and most have {width}"
     return ""
 
 
@@ -184,14 +183,16 @@ def _exclusions(causes: dict[str, str]) -> list[str]:
     ]
 
 
-def _mixed_rates(facts: dict[str, dict[str, Facts]]) -> list[str]:
-    notes = []
-    for role, by_id in facts.items():
-        if len(rates := sorted({f"{one.rate:g}" for one in by_id.values()}, key=float)) > 1:
-            listed = ", ".join(rates)
-            notes.append(
-                f"The audio has several rates ({listed} Hz), and is analysed at {SPEECH_RATE} Hz."
-                if role == "audio"
-                else f"The videos have several frame rates ({listed}), so VTC's delays differ."
-            )
-    return list(dict.fromkeys(notes))
+def _remarks(facts: dict[str, dict[str, Facts]]) -> list[str]:
+    """Say what was mended in the audio, and where the interviews differ in rate."""
+    audio, mended = facts.get("audio", {}), defaultdict(list)
+    for id, one in audio.items():
+        for note in one.notes:
+            mended[note].append(id)
+    notes = [f"{', '.join(ids)}: {note}" for note, ids in mended.items()]
+    notes += sample_rate_notes({id: int(one.rate) for id, one in audio.items()})
+    rates = {one.rate for role in facts.keys() - {"audio"} for one in facts[role].values()}
+    if len(rates) > 1:
+        listed = ", ".join(f"{rate:g}" for rate in sorted(rates))
+        notes.append(f"The videos' frame rates differ ({listed}), and so do VTC's delays.")
+    return notes

@@ -1,9 +1,10 @@
-"""Write the simulated corpus in DAIC-WOZ's layout, with its known faults."""
+"""Write simulated interviews as DAIC-WOZ, with its known faults, or as a plain folder."""
 
 import io
 import os
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,9 @@ import soundfile
 from joblib import Parallel, delayed
 
 from affectlib.corpus import PARTITIONS
+from affectlib.datasets.interviews.folder import LISTING, SETTINGS
 from affectlib.datasets.interviews.manifest import FAULTS, GENDER_CODES, ITEMS, REPAIRS, SPLIT_FILES
-from affectlib.datasets.interviews.transcripts import PARTICIPANT
+from affectlib.datasets.interviews.transcripts import NEVER, PARTICIPANT
 from affectlib.datasets.simulation.copies import as_table, start_simulated_copy
 from affectlib.datasets.simulation.interview import Effects, SimulatedMedia
 from affectlib.datasets.simulation.participants import simulate_participants
@@ -56,6 +58,43 @@ def write_daic(
     Parallel()(delayed(_write_interview)(folder, media, release, zipped) for _, media in people)
     for name, rows in _split_tables(people, release):
         (folder / name).write_bytes(as_table(rows, ",", "\r\n" if release == "2016" else "\n"))
+
+
+def write_interview_folder(folder: str | os.PathLike[str], size: str, seed: int) -> None:
+    """Write the same people as a plain interview folder, with OpenFace 2's files and no faults."""
+    people = simulate_participants(size, seed, Effects())
+    root = start_simulated_copy(folder, f"interviews, size {size}, seed {seed}")
+    for name in ("audio", "faces", "transcripts"):
+        (root / name).mkdir()
+    ids = [f"p{number:03}" for number in range(1, len(people) + 1)]
+    rows = [(id, i.partition, i.score, i.gender) for id, (i, _) in zip(ids, people, strict=True)]
+    (root / LISTING).write_bytes(as_table([("id", "partition", "score", "gender"), *rows]))
+    scale = f'scale = "{PHQ8.name}"\nrange = [{PHQ8.low}, {PHQ8.high}]\ncutoff = {PHQ8.cutoff}\n'
+    (root / SETTINGS).write_text(f'{scale}participant = "{PARTICIPANT}"\n', encoding="utf-8")
+    sound = (replace(media, offset=0.0, interruption=NEVER) for _, media in people)
+    Parallel()(delayed(_write_plain)(root, *pair) for pair in zip(ids, sound, strict=True))
+
+
+def _write_plain(root: Path, id: str, media: SimulatedMedia) -> None:
+    soundfile.write(root / "audio" / f"{id}.wav", *media.audio(), "PCM_16")
+    rows = [("start", "stop", "speaker", "text"), *media.rows()]
+    (root / "transcripts" / f"{id}.csv").write_bytes(as_table(rows))
+    times, tracked = media.video_frames()
+    points = range(media.size.landmarks)
+    sets = {  # each with the decimals that OpenFace 2 writes
+        "gaze": ([f"gaze_{eye}_{axis}" for eye in "01" for axis in "xyz"], 6),
+        "pose": ([f"pose_{kind}{axis}" for kind in "TR" for axis in "xyz"], 3),
+        "landmarks_2d": ([f"{axis}_{n}" for axis in "xy" for n in points], 1),
+        "landmarks_3d": ([f"{axis}_{n}" for axis in "XYZ" for n in points], 1),
+        "action_units": ([f"AU{n:02}_r" for n in _ACTION_UNITS[: media.size.action_units]], 2),
+    }
+    header = ["frame", "face_id", "timestamp", "confidence", "success"]
+    columns = [np.arange(len(times)) + 1, 0 * times, times.round(3), 0.98 * tracked, tracked]
+    for name, (channels, decimals) in sets.items():
+        values = media.face_track(name, len(times))[:, : len(channels)]
+        header += channels
+        columns.append(np.where(tracked[:, None], values.round(decimals), 0))
+    (root / "faces" / f"{id}.csv").write_bytes(_numbers(header, np.column_stack(columns), ", "))
 
 
 def _split_tables(

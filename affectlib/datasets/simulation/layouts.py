@@ -19,7 +19,7 @@ from affectlib.datasets.simulation.emotion import Simulator
 from affectlib.datasets.simulation.signals import stream
 from affectlib.datasets.tables.writer import write_arff, write_csv
 
-LAYOUTS = ("recola-2015", "recola-2016", "daic-woz", "folder")
+LAYOUTS = ("recola-2015", "recola-2016", "daic-woz", "folder", "interviews")
 _FOLDER_RATES = {"face": 30, "pulse": 4, "speech": 20}  # rows a second on disk
 _DECIMALS = 4
 
@@ -34,7 +34,7 @@ def write_simulated(
 
     Parameters
     ----------
-    layout : {"recola-2015", "recola-2016", "daic-woz", "folder"}
+    layout : {"recola-2015", "recola-2016", "daic-woz", "folder", "interviews"}
     folder : path
         It must be new or empty.
     size : {"small", "full"}
@@ -42,10 +42,13 @@ def write_simulated(
     """
     if layout not in LAYOUTS:
         raise ValueError(f"layout is {layout!r}, not one of {LAYOUTS}")
-    if layout == "daic-woz":
-        from affectlib.datasets.simulation.interview_layouts import write_daic  # slow to import
+    if layout in ("daic-woz", "interviews"):
+        from affectlib.datasets.simulation import interview_layouts  # slow to import
 
-        write_daic(folder, size, seed)
+        if layout == "daic-woz":
+            interview_layouts.write_daic(folder, size, seed)
+        else:
+            interview_layouts.write_interview_folder(folder, size, seed)
         return
     is_recola = layout.startswith("recola")
     design = recola_design(layout[-4:], size) if is_recola else folder_design(size)

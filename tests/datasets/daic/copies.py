@@ -33,7 +33,7 @@ def pose(n_frames=91):
     return "\n".join(lines) + "\n"
 
 
-def audio(seconds=3.0, rate=8000, sample=b"\x00\x10\x00\xf0"):
+def audio(seconds=3.0, rate=16000, sample=b"\x00\x10\x00\xf0"):
     content = io.BytesIO()
     with wave.open(content, "wb") as file:
         file.setparams((1, 2, rate, 0, "NONE", ""))

@@ -36,7 +36,7 @@ def test_every_layout_gives_the_same_interviews(tmp_path, layout):
     media = pickle.loads(pickle.dumps(corpus["302"].media))
     assert media.turns() == copies.TURNS
     signal, rate = media.audio()
-    assert (len(signal), rate, signal[0]) == (24000, 8000, 0.125)
+    assert (len(signal), rate, signal[0]) == (48000, 16000, 0.125)
     frames, rate = media.face("pose")
     assert rate == 30
     assert frames[0].tolist() == [4, 5, 6, 15, 2, 3]  # sorted by name, from the first phrase on
@@ -54,7 +54,6 @@ def test_every_layout_gives_the_same_interviews(tmp_path, layout):
         ("301_TRANSCRIPT.csv", copies.TRANSCRIPT.replace("Ellie", "secret").encode(), "speaker"),
         ("301_AUDIO.wav", None, "no audio"),
         ("301_AUDIO.wav", b"not sound", "301_AUDIO.wav"),
-        ("301_AUDIO.wav", copies.audio(rate=16000), "16000 usable samples"),
         ("301_AUDIO.wav", copies.audio(0.5), "before the transcript"),
         ("301_AUDIO.wav", copies.audio()[:40000], "301_AUDIO.wav"),
         ("301_CLNF_pose.txt", copies.pose().replace("Rz", "other").encode(), "5 channels"),
@@ -62,6 +61,7 @@ def test_every_layout_gives_the_same_interviews(tmp_path, layout):
         ("301_CLNF_pose.txt", copies.pose().replace("0.9, 1,", "0, 0,").encode(), "tracked in 0%"),
         ("301_CLNF_pose.txt", copies.pose(20).encode(), "tracked in 7%"),
         ("301_AUDIO.wav", copies.audio(sample=bytes(4)), "silent"),
+        ("301_AUDIO.wav", copies.audio()[:6044].ljust(96044, b"\0"), "silent where the part"),
         ("301_CLNF_pose.txt", copies.pose(2000).encode()[:-9], "line 2001"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -85,8 +85,7 @@ def test_a_fault_that_interviews_share_is_said_once(root):
     for id in (300, 304):
         (root / f"{id}_AUDIO.wav").write_bytes(copies.audio(sample=b"\0\0\1\0"))
     assert load_interviews(root).source.notes == (
-        "300, 304: left out alike; 300_AUDIO.wav: it is silent where the participant should be "
-        "heard.",
+        "300, 304: left out alike; 300_AUDIO.wav: the audio is silent.",
     )
 
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from affectlib.datasets.daic import load_interviews, write_daic
+from affectlib.datasets import write_simulated
+from affectlib.datasets.daic import load_interviews, simulate_interviews, write_daic
 from affectlib.datasets.simulation.interview import Effects
 from affectlib.datasets.simulation.participants import simulate_participants
 from affectlib.errors import DataError
@@ -37,3 +38,15 @@ def test_a_folder_with_files_in_it_is_refused(tmp_path):
     with pytest.raises(DataError, match="not an empty folder"):
         write_daic(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+
+
+def test_the_plain_folder_reads_back_whole(tmp_path):
+    write_simulated("interviews", tmp_path)
+    corpus, made = load_interviews(tmp_path), simulate_interviews()
+    assert (corpus.source.kind, corpus.source.release, corpus.source.notes) == ("simulated", "", ())
+    assert corpus.scores().tolist() == made.scores().tolist()
+    assert corpus.labels().tolist() == (made.scores() >= 10).tolist()
+    read, truth = corpus["p001"].media, made[made.ids[0]].media
+    assert read.turns() == truth.turns()
+    np.testing.assert_allclose(read.audio()[0], truth.audio()[0], atol=1e-4)
+    np.testing.assert_allclose(*(m.face("landmarks_3d")[0] for m in (read, truth)), atol=0.051)
