@@ -1,8 +1,11 @@
+import re
+import shutil
+
 import numpy as np
 import pytest
 import soundfile
 
-from affectlib import load_corpus
+from affectlib import ccc, load_corpus
 from affectlib.check import check
 from tests.datasets.daic.copies import write_copy
 from tests.datasets.handwritten import folder, put, recola
@@ -43,18 +46,68 @@ def test_every_damaged_file_is_listed(tmp_path):
     assert str(empty) in str(report)
 
 
-@pytest.mark.parametrize(("seconds", "usable"), [(10, True), (5, False)])
-def test_audio_must_last_as_long_as_the_ratings(tmp_path, seconds, usable):
-    (folder(tmp_path) / "audio").mkdir()
-    soundfile.write(tmp_path / "audio/a.wav", np.zeros(8000 * seconds), 8000)
+def lines(report):
+    return [" ".join(line.split()) for line in str(report).splitlines()]
+
+
+def test_what_was_understood_is_shown_on_one_screen(tmp_path):
+    rated = folder(tmp_path) / "ratings/joy/a.csv"
+    gappy = tmp_path / "features/gaze/a.csv"
+    put(gappy, re.sub(r"\n5(\.0*)?,[^,]*", "\n5,", gappy.read_text()))
+    report = check(tmp_path)
+    times = np.arange(101) / 10
+    assert report.usable and len(lines(report)) <= 24
+    assert {
+        "train 2 2 0.3 2 0 2",
+        f"joy 3 2 0 to 11 {ccc(times, times + 1):.2f}",
+        f"gaze 3 2 4 {1 / 41 / 3:.1%} slope, constant",
+    } <= set(lines(report))
+    assert {tmp_path / "recordings.csv", rated, gappy} < set(report.files)
+
+
+def add_audio(path, seconds, level=0.1):
+    path.parent.mkdir(exist_ok=True)
+    soundfile.write(path, np.random.default_rng(0).uniform(-level, level, 16000 * seconds), 16000)
+
+
+@pytest.mark.parametrize(("seconds", "usable"), [(4, True), (2, False)])
+def test_recolas_audio_must_last_as_long_as_the_ratings(tmp_path, seconds, usable):
+    add_audio(recola(tmp_path, "2015") / "recordings_audio/dev_1.wav", seconds)
     assert check(tmp_path).usable == usable
 
 
-def test_a_corpus_needs_rated_dev_recordings(tmp_path):
-    (folder(tmp_path) / "ratings/joy/c.csv").unlink()
+@pytest.mark.parametrize("silent", ["", "a", "abc"])
+@pytest.mark.parametrize("has_features", [False, True])
+def test_silent_audio_costs_its_recording_only_where_it_gives_the_features(
+    tmp_path, silent, has_features
+):
+    folder(tmp_path)
+    for id in "abc":
+        add_audio(tmp_path / f"audio/{id}.wav", 10, 0 if id in silent else 0.1)
+    if not has_features:
+        shutil.rmtree(tmp_path / "features")
     report = check(tmp_path)
-    assert not report.usable
-    assert "no joy ratings for c" in report.problems
+    assert report.usable == (has_features or not silent)
+    assert str(report).count("silent") == bool(silent)
+
+
+@pytest.mark.parametrize(
+    ("absent", "cause"),
+    [("a", "two rated speakers or more in train, and has 1"), ("c", "a third rated speaker")],
+)
+def test_too_few_rated_speakers_are_not_usable(tmp_path, absent, cause):
+    (folder(tmp_path) / f"ratings/joy/{absent}.csv").unlink()
+    report = check(tmp_path)
+    assert not report.usable and cause in str(report)
+    assert f"no joy ratings for {absent}" in report.problems
+
+
+def test_a_dimension_that_some_recordings_lack_does_not_stop_the_others(tmp_path):
+    shutil.copytree(folder(tmp_path) / "ratings/joy", tmp_path / "ratings/calm")
+    (tmp_path / "ratings/calm/a.csv").unlink()
+    assert check(tmp_path).usable
+    (tmp_path / "ratings/joy/b.csv").unlink()
+    assert "a dimension that varies, and that every rated recording has" in str(check(tmp_path))
 
 
 @pytest.mark.parametrize(("name", "cause"), [("600_P.tar.gz", "E-DAIC"), ("a.txt", "not a corpus")])

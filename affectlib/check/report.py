@@ -1,6 +1,5 @@
 """What ``affectlib check`` found in a folder, and how it is printed."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -70,17 +69,6 @@ def some(names: Sequence[str], most: int = _MOST_NAMES) -> str:
     """List names, or the first few of many."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
-
-
-def said_once(faults: Mapping[str, str]) -> list[str]:
-    """Give one fault of each kind, and name the other recordings, by id, that have it."""
-    alike = defaultdict(list)
-    for id, fault in faults.items():
-        alike[re.sub(r"[\d.]+", "", fault.replace(id, ""))].append(id)
-    return [
-        faults[first] + (f" (likewise {some(others)})" if others else "")
-        for first, *others in alike.values()
-    ]
 
 
 def by_needs(needs: Mapping[str, Iterable[str]]) -> list[str]:
