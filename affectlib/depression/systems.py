@@ -104,7 +104,7 @@ class RegressionSystem(_Thresholded):
         self.threshold = threshold
 
     def _fit(self, corpus: Interviews, dev: Interviews | None) -> None:
-        totals, model = corpus.scores(), MeanThreshold(self.regressor, corpus.scale.from_phq8(7))
+        totals, model = corpus.scores(), MeanThreshold(self.regressor, corpus.scale.threshold)
         self.model_ = model.fit(extract(self.features, corpus), totals)
 
     def predict_score(self, corpus: Interviews) -> np.ndarray:

@@ -13,6 +13,7 @@ from sklearn.svm import LinearSVC, LinearSVR
 from sklearn.utils.validation import check_is_fitted
 
 from affectlib.errors import MissingInputError
+from affectlib.interview import PHQ8
 from affectlib.metrics import as_decisions
 from affectlib.system import as_estimator
 
@@ -118,7 +119,7 @@ class MeanThreshold(BaseEstimator):
         A sequence is positive when its average is above this. The default suits PHQ-8.
     """
 
-    def __init__(self, regressor: BaseEstimator, threshold: float = 7.0) -> None:
+    def __init__(self, regressor: BaseEstimator, threshold: float = PHQ8.threshold) -> None:
         self.regressor = regressor
         self.threshold = threshold
 
