@@ -3,7 +3,6 @@
 import argparse
 import platform
 import re
-import sys
 from importlib.metadata import version
 from pathlib import Path
 from string import Template
@@ -11,12 +10,14 @@ from string import Template
 import psutil
 from threadpoolctl import threadpool_info
 
-from tests.benchmarks import audio, kernels, reading, rvm
-from tests.benchmarks.harness import SIZES, Options, markdown_table, section_table, speed_up
+from tests.benchmarks import audio, builds, kernels, reading, rvm
+from tests.benchmarks.harness import SIZES, Options, section_table
+from tests.benchmarks.summary import draw_summary, summary_table
 
 HERE = Path(__file__).parent
 PAGE = HERE.parents[1] / "book" / "manual" / "performance.md"
-MODULES = [rvm, kernels, audio, reading]
+MODULES = [rvm, kernels, audio, reading, builds]
+USUAL_SIZES = ["tenth", "papers"]
 PACKAGES = [
     "numpy",
     "scipy",
@@ -41,24 +42,12 @@ def machine():
     )
 
 
-def goals_table(measured):
-    rows = []
-    for section, comparisons in measured:
-        for comparison in comparisons:
-            if comparison.goal and speed_up(comparison, comparison.results[1]):
-                ours, peer = comparison.results[:2]
-                met = peer.seconds >= comparison.goal * ours.seconds
-                problem = f"{section.title}: {comparison.label}"
-                verdict = f"{comparison.goal:g}x, " + ("met" if met else "**not met**")
-                rows.append([problem, peer.name, speed_up(comparison, peer), verdict])
-    return markdown_table(["Problem", "Against", "Our speed-up", "Goal"], rows)
-
-
 def main(arguments=None):
     sections = {name: section for module in MODULES for name, section in module.SECTIONS.items()}
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
-    parser.add_argument("--cases", nargs="+", choices=sections, default=list(sections))
-    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    usual = [name for name, section in sections.items() if not section.slow]
+    parser.add_argument("--cases", nargs="+", choices=sections, default=usual)
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=USUAL_SIZES)
     parser.add_argument("--thorough", action="store_true", help="run slow peers in full")
     parser.add_argument("--out", type=Path, help="default: the manual's page, for a complete run")
     chosen = parser.parse_args(arguments)
@@ -73,12 +62,14 @@ def main(arguments=None):
                 print(f"\n{section.title}\n{section_table(section, new)}", flush=True)
                 comparisons += new
     measured = [(sections[name], comparisons) for name, comparisons in found.items() if comparisons]
-    complete = set(chosen.cases) == set(sections) and set(chosen.sizes) == set(SIZES)
+    complete = set(chosen.cases) >= set(usual) and set(chosen.sizes) >= set(USUAL_SIZES)
     if out := chosen.out or (complete and PAGE):
+        everything = [each for comparisons in found.values() for each in comparisons]
+        draw_summary(everything, out.with_suffix(".png"))
         page = Template((HERE / "page.md").read_text(encoding="utf-8")).substitute(
             machine=described,
-            command=" ".join([parser.prog, *(arguments or sys.argv[1:])]),
-            goals=goals_table(measured),
+            chart=out.with_suffix(".png").name,
+            summary=summary_table(everything),
             sections="\n\n".join(
                 f"## {section.title}\n\n{section.method}\n\n{section_table(section, comparisons)}"
                 for section, comparisons in measured

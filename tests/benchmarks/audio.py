@@ -40,7 +40,7 @@ def spectra(options):
         measure("affectlib: MFCC, SCF, SCM", ours),
         measure("librosa: MFCC", peer, difference_from(ours()), needs=50 * len(signal)),
     ]
-    yield Comparison(f"{minutes:g} minutes", results, goal=1)
+    yield Comparison(f"{minutes:g} minutes", results, options.headline("Spectral features"))
 
 
 def coordination(options):
@@ -54,13 +54,13 @@ def coordination(options):
     seconds = round(120 * options.factor)
     results = against_literal(smooth_noise(rng, 100 * seconds, 16, memory=10))
     is_papers = options.size == "papers"
-    yield Comparison(f"{seconds} s of 16 MFCC", results, goal=3 if is_papers else None)
+    yield Comparison(f"{seconds} s of 16 MFCC", results, options.headline("VTC of MFCC"))
     if is_papers:
         landmarks = smooth_noise(rng, 120 * 30, 136, memory=10)
         ours, peer = against_literal(landmarks)
         matrices = [literal.correlation(landmarks, spacing) for spacing in (1, 3, 7, 15)]
         solves = measure("Eigenvalue solves alone", lambda: list(map(np.linalg.eigvalsh, matrices)))
-        yield Comparison("120 s of 136 landmarks", [ours, solves, peer], goal=0.77)
+        yield Comparison("120 s of 136 landmarks", [ours, solves, peer])
 
 
 def pandas_functionals(values, width):
@@ -91,8 +91,8 @@ SECTIONS = {
     "vtc": Section(
         "Vocal tract coordination",
         "One window of smooth noise, at four spacings of 15 delays. The literal version stacks the "
-        "delayed channels, then calls `corrcoef` and `eigvalsh`. On landmarks the solves dominate, "
-        "and the goal is to take at most 1.3 times as long as they do alone.",
+        "delayed channels, then calls `corrcoef` and `eigvalsh`. These landmarks move in every "
+        "direction, so the solves dominate. A tracker's move in far fewer, and cost less.",
         "Largest difference",
         coordination,
     ),

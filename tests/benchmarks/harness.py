@@ -31,6 +31,10 @@ class Options:
     def factor(self):
         return SIZES[self.size]
 
+    def headline(self, name):
+        """Only the papers' size goes into the summary."""
+        return name if self.size == "papers" else ""
+
 
 @dataclass(frozen=True)
 class Result:
@@ -45,7 +49,7 @@ class Result:
 class Comparison:
     label: str
     results: list[Result]  # ours, then the peers
-    goal: float | None = None  # speed-up over the first peer that the project aims for
+    headline: str = ""  # its name in the summary, where it stands against the first peer
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Section:
     quality: str  # heading of the quality column
     run: Callable[[Options], Iterable[Comparison]]
     sizes: tuple[str, ...] = tuple(SIZES)
+    slow: bool = False  # run only when it is named
 
 
 def _resident(field):

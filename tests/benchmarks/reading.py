@@ -34,14 +34,14 @@ def run(options):
 
         results = [
             measure("affectlib", lambda: read_table(path).to_numpy(), error),
-            measure("liac-arff", liac, error),
             measure(
                 "numpy.loadtxt",
                 lambda: np.loadtxt(path, delimiter=",", skiprows=len(header)),
                 error,
             ),
+            measure("liac-arff", liac, error),
         ]
-    yield Comparison(f"{len(features):,} frames", results)
+    yield Comparison(f"{len(features):,} frames", results, options.headline("Reading ARFF"))
 
 
 SECTIONS = {

@@ -84,7 +84,7 @@ def fit(options, data, rows):
         if steps == 30:
             run = partial(ARDRegression(max_iter=30).fit, data.X, data.y)
             results.append(measure("ARDRegression", run, quality, needs=3 * data.X.nbytes))
-        yield Comparison(f"{rows}, {steps} steps", results, 8 if options.size == "papers" else None)
+        yield Comparison(f"{rows}, {steps} steps", results, options.headline(f"RVM, {steps} steps"))
 
 
 def sweep(options, data, rows):
@@ -128,7 +128,7 @@ def sweep(options, data, rows):
     used = sorted(set().union(*(fit.models_["arousal"].trace_.column for fit in fits)) - {-1})
     chosen = data.X[:, used]
     floor = measure("One product alone", lambda: chosen.T @ data.X, note=f"{len(used)} columns")
-    yield Comparison(rows, [ours, peer, floor], 40 if options.size == "papers" else None)
+    yield Comparison(rows, [ours, peer, floor], options.headline("Sweep of 16 delays"))
 
 
 def staircase(options, data, rows):
@@ -158,7 +158,7 @@ def staircase(options, data, rows):
         note="" if options.thorough else f"{len(timed)} of 19 classifiers timed",
         needs=(1 + FASTRVM_COPIES) * data.X.nbytes,
     )
-    yield Comparison(rows, [ours, peer], 30 if options.size == "papers" else None)
+    yield Comparison(rows, [ours, peer], options.headline("Staircase"))
 
 
 def second_stage(options, data, rows):
@@ -186,13 +186,13 @@ def second_stage(options, data, rows):
         lambda peer: data.agreement(peer["mean"] @ test.columns(peer["relevant_idx"].astype(int))),
         needs=(1 + FASTRVM_COPIES) * 8 * len(data.y) * test.shape[1],
     )
-    yield Comparison(rows, [ours, peer], 10 if options.size == "papers" else None)
+    yield Comparison(rows, [ours, peer], options.headline("OA second stage"))
 
 
 SECTIONS = {
     "fit": Section(
         "One regression",
-        "`RVMRegressor` on 1,538 columns. fastrvm takes the same steps, so the fits agree. "
+        "`RVMRegressor` on 1,538 columns. With so many rows our default rules choose as fastrvm does. "
         "`ARDRegression` is another algorithm: each of its 30 iterations updates every weight.",
         "Held-out CCC",
         with_data(fit),
@@ -210,8 +210,7 @@ SECTIONS = {
         "Staircase",
         "`StaircaseRegressor` with 20 classes and 30 steps, against 19 fastrvm classifiers. Log "
         "loss is averaged over the thresholds at which fastrvm ran. Its bias is a column that "
-        "competes for steps; ours is always in the model. So the two can choose different columns, "
-        "which matters most at a tenth of the size, where both overfit.",
+        "competes for steps; ours is always in the model. So the two can choose different columns.",
         "Held-out log loss",
         with_data(staircase),
     ),

@@ -1,17 +1,14 @@
 """The benchmark command's arithmetic and page. Nothing here depends on a time."""
 
-from tests.benchmarks.__main__ import goals_table, main
-from tests.benchmarks.harness import NO_MEMORY, Comparison, Result, Section, measure
+from tests.benchmarks.__main__ import main
+from tests.benchmarks.harness import NO_MEMORY, Comparison, Result, measure
+from tests.benchmarks.summary import summary_table
 
 
-def test_a_goal_is_met_or_missed_against_the_first_peer():
+def test_the_summary_sets_each_headline_against_its_first_peer():
     results = [Result("ours", 2.0), Result("peer", 10.0), Result("slow", 100.0)]
-    comparisons = [Comparison("easy", results, 5), Comparison("hard", results, 6)]
-    lines = goals_table([(Section("Fit", "", "", list), comparisons)]).splitlines()
-    assert lines[2:] == [
-        "| Fit: easy | peer | 5.0x | 5x, met |",
-        "| Fit: hard | peer | 5.0x | 6x, **not met** |",
-    ]
+    lines = summary_table([Comparison("small", results), Comparison("large", results, "Fit")])
+    assert lines.splitlines()[2:] == ["| Fit | 2.00 | peer | 5.0x |"]
 
 
 def test_a_run_that_cannot_fit_in_memory_is_left_out():

@@ -1,0 +1,92 @@
+"""A licence holder's build, on full-size simulated copies, beside release 0.2.0."""
+
+import math
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from affectlib.datasets import write_simulated
+from affectlib.datasets.daic import write_daic
+from tests.benchmarks.harness import Comparison, Result, Section
+
+RELEASE, ROOT = "9c8a7c5", Path(__file__).parents[2]
+SHARE = 0.1  # of the interviews
+
+
+def install_release(folder):
+    """Install 0.2.0 with its own pins, and return its Python."""
+    subprocess.run(["git", "archive", "-o", folder / "source.tar", RELEASE], cwd=ROOT, check=True)
+    shutil.unpack_archive(folder / "source.tar", folder / "source")
+    subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
+    python = folder / "env" / "bin" / "python"
+    install = [python, "-m", "pip", "install", "-q", "-c", "requirements.txt", ".[audio]"]
+    subprocess.run(install, cwd=folder / "source", check=True)
+    return python
+
+
+def cold_command(name, python, arguments):
+    """Time ``affectlib`` once with an empty cache. The memory is that of all its processes."""
+    with TemporaryDirectory() as folder:
+        environment = os.environ | {"AFFECTLIB_CACHE": f"{folder}/cache", "PYTHONPATH": ""}
+        command = [python, "-m", "affectlib", *arguments, "--out", "out"]
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(command, cwd=folder, env=environment, stdout=sys.stderr)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.5)
+        if process.returncode:
+            return Result(name, note="failed")
+        return Result(name, time.perf_counter() - start, peak / 1e6 or math.nan)
+
+
+def beside_release(label, folder, arguments):
+    pythons = {"affectlib": sys.executable, "0.2.0": install_release(folder)}
+    results = [cold_command(name, path, ["build", *arguments]) for name, path in pythons.items()]
+    return Comparison(label, results)
+
+
+def emotion(options):
+    with TemporaryDirectory() as name:
+        folder, arguments = Path(name), []
+        for layout in "recola-2015", "recola-2016":
+            write_simulated(layout, folder / layout, size="full")
+            arguments += ["--emotion-corpus", folder / layout]
+        chapters = map(str, range(4, 11))
+        yield beside_release("Both RECOLA releases", folder, [*arguments, "--only", *chapters])
+
+
+def depression(options):
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        write_daic(folder / "daic", "full", fraction=SHARE)
+        arguments = ["--depression-corpus", folder / "daic", "--only", "11", "12", "13"]
+        yield beside_release(f"{SHARE:.0%} of the interviews", folder, arguments)
+
+
+SECTIONS = {
+    "emotion-tables": Section(
+        "Emotion tables",
+        "`affectlib build` for chapters 4 to 10, once, with an empty cache and default options.",
+        "",
+        emotion,
+        sizes=("papers",),
+        slow=True,
+    ),
+    "depression-tables": Section(
+        "Depression tables",
+        "The same for chapters 11 to 13. Release 0.2.0 reads one landmark window in three.",
+        "",
+        depression,
+        sizes=("papers",),
+        slow=True,
+    ),
+}
