@@ -43,7 +43,10 @@ class CheckReport:
             release = f", {source.release} release" if source.release else ""
             simulated = " (simulated)" if source.kind == "simulated" else ""
             lines.append(f"Corpus: {source.name}{release}{simulated}")
-        for heading, entries in {**self.sections, "Missing or left out": self.problems}.items():
+        for heading, entries in {
+            **self.sections,
+            "Faulty, missing or left out": self.problems,
+        }.items():
             if entries:
                 indented = (f"  {line}" for entry in entries for line in entry.splitlines())
                 lines += ["", f"{heading}:", *indented]

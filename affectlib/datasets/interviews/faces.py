@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from affectlib.datasets.interviews.files import StoredFile
-from affectlib.datasets.tables import read_table
+from affectlib.datasets.tables.reader import Table
 from affectlib.errors import DataError
 
 #: The names of each face set's columns. Only letter case tells OpenFace's 2D landmarks from 3D.
@@ -51,14 +51,12 @@ class Track(NamedTuple):
 
 def read_face(file: StoredFile, name: str, tracker: str) -> Track:
     """Read the face set ``name``. Its columns are sorted, so that all interviews agree."""
-    table = _table(file)
+    table = _table(file, tracker)
     general = {label.lower(): label for label in table.columns}
     channels = [label for label in table.columns if re.fullmatch(CHANNELS[tracker][name], label)]
-    clock = next((general[label] for label in _TIMES if label in general), None)
-    if clock is None:
-        raise DataError(f"{file.name}: it has no timestamp column, as a tracked video's file has")
-    if not channels or not table.columns.is_unique:
-        raise DataError(f"{file.name}: it needs one column for each channel of {name}")
+    clock = next(general[label] for label in _TIMES if label in general)
+    if not channels:
+        raise DataError(f"{file.name}: it has no columns of {name}")
     if "face_id" in general and table[general["face_id"]].nunique() > 1:
         raise DataError(f"{file.name}: it holds several faces; keep the participant's face_id")
     times = table[clock].to_numpy()
@@ -79,7 +77,15 @@ def read_face(file: StoredFile, name: str, tracker: str) -> Track:
 
 
 @functools.lru_cache(maxsize=1)  # one file may hold several sets
-def _table(file: StoredFile) -> pd.DataFrame:
-    table = read_table(file.read(), key=_TIMES, missing=_NOT_NUMBERS)
-    table.columns = [re.sub(r"(?i)\s|^detection_", "", label) for label in table.columns]
-    return table
+def _table(file: StoredFile, tracker: str) -> pd.DataFrame:
+    """Read the columns that any face set needs, and no others."""
+    table = Table(file.read(), lambda cell: cell.lower() in _TIMES, None, missing=_NOT_NUMBERS)
+    names = [re.sub(r"(?i)\s|^detection_", "", name) for name in table.names]
+    wanted = [f"(?i){'|'.join(_TIMES)}|success|face_id", *CHANNELS[tracker].values()]
+    kept = [n for n, name in enumerate(names) if any(re.fullmatch(form, name) for form in wanted)]
+    if not any(names[n].lower() in _TIMES for n in kept):
+        raise DataError(f"{file.name}: it has no timestamp column, as a tracked video's file has")
+    frame = pd.DataFrame(table.numbers(kept, {}), columns=[names[n] for n in kept], copy=False)
+    if not frame.columns.is_unique:
+        raise DataError(f"{file.name}: a name repeats; keep the tracker's header, case and all")
+    return frame

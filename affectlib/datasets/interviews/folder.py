@@ -33,8 +33,8 @@ _LABELS = {
     **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "depressed"), True),
     **dict.fromkeys(("0", "0.0", "0,0", "false", "no", "not depressed"), False),
 }
-_UNITS = {"s": 1.0, "ms": 0.001}
-_KEYS = ("scale", "range", "cutoff", "lower_is_worse", "participant", "time_unit")
+_UNITS = {"seconds": 1.0, "milliseconds": 0.001}
+_KEYS = ("scale", "range", "cutoff", "lower_is_worse", "participant", "unit")
 _EXAMPLE = """Write your questionnaire's own values in these lines:
     scale = "PHQ-9"
     range = [0, 27]
@@ -68,13 +68,13 @@ def folder_inventory(root: Path, files: list[Path]) -> Inventory | None:
     marker = beside.get(MARKER.lower())
     source = Source("plain interview folder", "simulated") if marker else OWN
     source = replace(source, labels=labels, notes=tuple(notes))
-    read = partial(_read_transcript, settings["participant"], _UNITS[settings["time_unit"]])
+    read = partial(_read_transcript, settings["participant"], _UNITS[settings["unit"]])
     tables = list(filter(None, [listing, toml, marker]))
     return Inventory(home, source, scale, entries, tables, read, "OpenFace")
 
 
 def _settings(path: Path) -> dict[str, Any]:
-    defaults = {"lower_is_worse": False, "participant": PARTICIPANT, "time_unit": "s"}
+    defaults = {"lower_is_worse": False, "participant": "", "unit": "seconds"}
     settings = defaults | listings.read_toml(path)
     for key in settings.keys() - set(_KEYS):
         known = ", ".join(_KEYS)
@@ -90,11 +90,11 @@ def _settings(path: Path) -> dict[str, Any]:
         case _:
             raise DataError(f"{path}: it needs a scale, a range and a cutoff. {_EXAMPLE}")
     match settings:
-        case {"lower_is_worse": bool(), "participant": str(), "time_unit": "s" | "ms"}:
+        case {"lower_is_worse": bool(), "participant": str(), "unit": "seconds" | "milliseconds"}:
             return settings
     raise DataError(
-        f'{path}: lower_is_worse is true or false, time_unit is "s" or "ms", and participant is '
-        "a name in quotes"
+        f'{path}: lower_is_worse is true or false, unit is "seconds" or "milliseconds", and '
+        "participant is a name in quotes"
     )
 
 
@@ -177,9 +177,12 @@ def _add_files(entries: list[Entry], home: Path, files: list[Path]) -> list[str]
 
 
 def _read_transcript(participant: str, unit: float, file: io.BytesIO, entry: Entry) -> list[Row]:
+    """Return the participant's rows: all of them, if nobody is named here or in the settings."""
     rows = read_rows(file, unit=unit)
-    # With no speaker named anywhere, every row is the participant's.
     speakers = list(dict.fromkeys(row.speaker for row in rows if row.speaker))
+    if participant and rows and not speakers:
+        raise DataError(f"{file.name}: it has no speaker column in which to find {participant!r}")
+    participant = participant or PARTICIPANT
     own = {name_key(name) for name in (participant, entry.id, entry.speaker)} if speakers else {""}
     if speakers and own.isdisjoint(map(name_key, speakers)):
         raise DataError(

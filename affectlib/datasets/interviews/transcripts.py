@@ -21,7 +21,16 @@ PARTICIPANT = "Participant"
 _COLUMNS = {
     "start": ("start", "start_time", "begin", "begin_time", "onset"),
     "stop": ("stop", "stop_time", "end", "end_time", "offset"),
-    "speaker": ("speaker", "speaker_id", "speaker_name", "role", "who"),
+    "speaker": (
+        "speaker",
+        "speaker_id",
+        "speaker_name",
+        "speaker_label",
+        "role",
+        "who",
+        "person",
+        "talker",
+    ),
     "text": ("text", "value", "transcript", "utterance"),
 }
 _MAX_HOURS = 6
@@ -58,7 +67,7 @@ def read_rows(file: io.BytesIO, *, quoted: bool = True, unit: float = 1.0) -> li
         if max(abs(start), abs(stop)) > _MAX_HOURS * 3600:
             raise DataError(
                 f"{file.name}, row {number}: a time is past {_MAX_HOURS} hours; if the times are "
-                'milliseconds, put time_unit = "ms" in corpus.toml'
+                'milliseconds, put unit = "milliseconds" in corpus.toml'
             )
         rows.append(Row(start, stop, speaker.strip('"'), text))
     return rows

@@ -30,7 +30,7 @@ def openface(version=2, lost=(20,)):
     columns |= {f"pose_{kind}{axis}": 0.25 for kind in "TR" for axis in "xyz"}
     columns |= {"x_0": 1, "x_1": 2, "y_0": 3, "y_1": 4}
     columns |= {"X_0": 11, "X_1": 12, "Y_0": 13, "Y_1": 14, "Z_0": 15, "Z_1": 16}
-    columns |= {"p_scale": 9, "p_0": 9, "AU01_r": 0, "AU12_r": 0, "AU01_c": 1}
+    columns |= {"p_scale": 9, "remarks": "checked", "AU01_r": 0, "AU12_r": 0, "AU01_c": 1}
     rows = [["frame", "timestamp", "confidence", "success", *columns]]
     rows += [[n + 1, n / 25, 0.98, int(n not in lost), *columns.values()] for n in range(75)]
     return "".join(", ".join(map(str, row)) + "\n" for row in rows)
@@ -97,17 +97,19 @@ def test_openface_sets_are_told_apart_and_only_lost_frames_are_gaps(root, versio
 @pytest.mark.parametrize(
     ("saved", "setting"),
     [
-        (TRANSCRIPT.replace("start,stop,speaker,text", "Start Time,End,Speaker,Text"), ""),
-        ("start\tend\ttext\n500\t800\tNo.\n1000\t2500\tsome nights\n", 'time_unit = "ms"'),
+        (
+            TRANSCRIPT.replace("start,stop,speaker,text", "Start Time,End,Who,Text"),
+            'participant="patient"',
+        ),
+        ("start\tend\ttext\n500\t800\tNo.\n1000\t2500\tsome nights\n", 'unit = "milliseconds"'),
         ("start;stop;text\n00:00:00,500;0:00.8;No.\n0:01;00:02,5;some nights\n", ""),
-        ("start,stop,speaker,text\n0.5,0.8,ADA,no\n1,2.5,Ada,at times\n2.5,3,Eve,so\n", ""),
+        ("start,stop,speaker,text\n0.5,0.8,ADA,no\n1,2.5,Participant,at times\n2.5,3,Eve,so\n", ""),
     ],
     ids=["other names", "Whisper", "clock times", "named by id"],
 )
 def test_transcripts_as_tools_save_them(root, saved, setting):
-    write(root, {"transcripts/Ada.csv": saved, "corpus.toml": SETTINGS + setting})
-    if setting:
-        in_all(root, "transcripts", saved)
+    write(root, {"corpus.toml": SETTINGS.replace('participant = "Patient"', setting)})
+    in_all(root, "transcripts", saved)
     assert load_interviews(root)["Ada"].media.turns() == TURNS
 
 
@@ -145,8 +147,10 @@ def test_a_scale_on_which_lower_is_worse_is_mirrored(root):
         ("faces/409.csv", "face, confidence, x_0\n0, 0.9, 3\n", "no timestamp"),
         ("faces/409.csv", "timestamp, x_0\n0, 3\n0.001, 3\n", "1000 frames a second"),
         ("transcripts/409.csv", TRANSCRIPT.replace("atient", "at"), "which of Doctor, pat, Pat"),
-        ("transcripts/409.csv", TRANSCRIPT.replace("2.5", "25000"), 'time_unit = "ms"'),
+        ("transcripts/409.csv", TRANSCRIPT.replace("2.5", "25000"), 'unit = "milliseconds"'),
         ("transcripts/409.csv", TRANSCRIPT.replace("2.5", "2500"), "before the transcript"),
+        ("transcripts/409.csv", TRANSCRIPT.replace("speaker", "voice"), "no speaker column"),
+        ("faces/409.csv", openface().upper(), "a name repeats"),
         ("interviews.csv", LISTING.replace(",13", ",NA"), "no score"),
     ],
     ids=lambda value: value[:20],
@@ -171,7 +175,7 @@ def test_mended_audio_and_mixed_rates_are_noted(root):
         ("corpus.toml", "", 'scale = "PHQ-9"'),
         ("corpus.toml", SETTINGS.replace("cutoff", "cut-off"), "did you mean 'cutoff'"),
         ("corpus.toml", SETTINGS.replace("14", "64"), "between the ends"),
-        ("corpus.toml", SETTINGS + 'time_unit = "min"', 'time_unit is "s" or "ms"'),
+        ("corpus.toml", SETTINGS + 'unit = "min"', 'unit is "seconds" or "milliseconds"'),
         ("corpus.toml", SETTINGS.replace("Patient", "Client"), "318, 409: left out alike"),
         ("interviews.csv", LISTING.replace("40\n", "-99\n"), "318 is not a number from 0 to 63"),
         ("interviews.csv", LISTING.replace("07", "7"), "lists 7, but its files are named 07"),
