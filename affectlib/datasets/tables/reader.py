@@ -125,6 +125,8 @@ class Table:
         if len(self.names) > MAX_COLUMNS:
             raise DataError(f"{self.name}: it has more than the limit of {MAX_COLUMNS:,} columns")
         self._body, self._missing = content[self.header.offset :], {*MISSING, *missing}
+        # Arrow is faster if it need not look for escapes.
+        self._escape = "\\" if self.header.is_arff and "\\" in self._body else None
 
     def sample(self, column: int) -> Iterator[str]:
         """Yield a column's first cells, apart from missing ones."""
@@ -146,7 +148,7 @@ class Table:
             delimiter=header.delimiter,
             quotechar=header.quote,
             quoting=csv.QUOTE_MINIMAL if header.quote else csv.QUOTE_NONE,
-            escapechar="\\" if header.is_arff else None,
+            escapechar=self._escape,
             skipinitialspace=True,
             strict=True,  # or an unclosed quote would swallow the rows below it
         )
@@ -208,7 +210,7 @@ class Table:
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
                 quote_char=header.quote or False,
-                escape_char=header.is_arff and "\\",
+                escape_char=self._escape or False,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=types,
