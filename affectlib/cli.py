@@ -61,7 +61,7 @@ def check(folder: ExistingPath, /, *, genders: ExistingPath | None = None) -> in
 
 @app.command
 def simulate(
-    layout: Literal["recola-2015", "recola-2016", "daic-woz", "folder"],
+    layout: Literal["recola-2015", "recola-2016", "daic-woz", "folder", "interviews"],
     folder: AnyPath,
     /,
     *,

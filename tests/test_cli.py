@@ -2,11 +2,13 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import pytest
 
 from affectlib import build, datasets
-from affectlib.cli import main
+from affectlib.cli import main, simulate
+from affectlib.datasets.simulation.layouts import LAYOUTS
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +27,10 @@ def test_help_imports_nothing_slow():
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "affectlib.cli" in imported
     assert not imported & {"numpy", "pandas", "nbformat", "joblib"}
+
+
+def test_simulate_offers_every_layout():
+    assert get_args(get_type_hints(simulate)["layout"]) == LAYOUTS
 
 
 def test_check_passes_a_simulated_folder_and_fails_an_empty_one(folder, tmp_path, capsys):

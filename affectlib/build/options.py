@@ -36,7 +36,7 @@ class BuildOptions:
     emotion_corpus : list of paths
         A RECOLA release or a plain folder. Give the option once for each.
     depression_corpus : path, optional
-        DAIC-WOZ, zipped or unpacked.
+        DAIC-WOZ, zipped or unpacked, or a plain folder of interviews.
     genders : path, optional
         A CSV file with the columns id and gender, for the emotion corpus.
     only : list of str
