@@ -150,8 +150,10 @@ def test_stated_columns_overrule_the_names(root):
     assert load_corpus(root)[0].columns["voice"] == ("AU1_r", "confidence")
 
 
-def test_a_file_without_names_or_times(root):
+def test_novas_files_without_names_or_times(root):
     write(root, RATINGS, "", "{arousal};1")
+    for path in list((root / RATINGS).iterdir()):
+        path.rename(path.with_suffix(".annotation~"))
     assert "names = ?" in refusal(root)
     put(root / "corpus.toml", '[ratings]\nnames = ["score", "confidence"]\nrate = 2')
     assert_clean(root)
