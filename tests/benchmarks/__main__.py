@@ -3,7 +3,7 @@
 import argparse
 import platform
 import re
-from importlib.metadata import version
+from importlib.metadata import distributions, version
 from pathlib import Path
 from string import Template
 
@@ -38,7 +38,7 @@ def machine():
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}; "
         f"{psutil.cpu_percent(0.5):.0f}% busy with other work; BLAS threads: {threads}. "
         f"Python {platform.python_version()}, "
-        + ", ".join(f"{name} {version(name)}" for name in PACKAGES)
+        + ", ".join(f"{name} {version(name)}" for name in PACKAGES if any(distributions(name=name)))
     )
 
 

@@ -98,8 +98,8 @@ def start_up(options):
 SECTIONS = {
     "kernel-regression": Section(
         "Kernel regression",
-        "A Gaussian kernel and each one's default rules, on a noisy sinc in one dimension and a curved "
-        "surface in five. The time includes the kernel matrix. sklearn-rvm uses expectation "
+        "A Gaussian kernel and each one's default rules, on a noisy sinc in one dimension and a "
+        "curved surface in five. The time includes the kernel matrix. sklearn-rvm uses expectation "
         "maximisation; literal NumPy is the tests' version of the printed equations.",
         "Held-out R²",
         regression,
@@ -114,7 +114,7 @@ SECTIONS = {
     ),
     "start-up": Section(
         "Start-up",
-        "A whole script that imports the estimator and fits 500 samples. No other table includes the imports.",
+        "A whole script that imports the estimator and fits 500 samples.",
         "",
         start_up,
         sizes=("papers",),

@@ -192,7 +192,7 @@ def second_stage(options, data, rows):
 SECTIONS = {
     "fit": Section(
         "One regression",
-        "`RVMRegressor` on 1,538 columns. With so many rows our default rules choose as fastrvm does. "
+        "`RVMRegressor` on 1,538 columns. Ours has the default rules, and fastrvm the textbook's. "
         "`ARDRegression` is another algorithm: each of its 30 iterations updates every weight.",
         "Held-out CCC",
         with_data(fit),
