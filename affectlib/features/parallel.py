@@ -9,6 +9,7 @@ from joblib.parallel import get_active_backend
 from threadpoolctl import threadpool_limits
 
 from affectlib.cache import Cached
+from affectlib.errors import MissingInputError
 from affectlib.progress import counted
 
 _BYTES_A_WORKER = 1 << 30  # the most that one interview or one stretch of audio needs
@@ -26,9 +27,19 @@ def extract_all[R](function: Cached[..., R], calls: Sequence[tuple], label: str)
         n_workers = _n_workers(len(wanted))
         parallel = joblib.Parallel(n_workers, prefer="threads", return_as="generator")
         with threadpool_limits(1) if n_workers > 1 else nullcontext():
-            computed = parallel(joblib.delayed(function)(*calls[number]) for number in wanted)
+            computed = parallel(joblib.delayed(_attempt)(function, calls[n]) for n in wanted)
             results.update(zip(wanted, counted(computed, len(wanted), label), strict=True))
+    for result in results.values():
+        if isinstance(result, MissingInputError):
+            raise result
     return [results[number] for number in range(len(calls))]
+
+
+def _attempt[R](function: Cached[..., R], call: tuple) -> R | MissingInputError:
+    try:
+        return function(*call)
+    except MissingInputError as error:
+        return error  # an everyday outcome: raised here, it would make joblib restart its workers
 
 
 def _n_workers(n_calls: int) -> int:
