@@ -8,7 +8,7 @@ PACKAGE = Path(affectlib.__file__).parent
 LAYERS = [
     "__init__ __main__",
     "cli",
-    "build",
+    "build prediction",
     "check report",
     "emotion depression",
     "datasets tuning",
