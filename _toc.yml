@@ -41,7 +41,11 @@ parts:
       - file: notebooks/20_future_work
       - file: notebooks/21_recommended_system
       - file: notebooks/22_errata
+  - caption: Do the claims hold?
+    numbered: 1
+    chapters:
       - file: notebooks/23_claims
+      - file: notebooks/24_replication
   - caption: Look-up
     chapters:
       - file: book/paper-index
@@ -51,10 +55,12 @@ parts:
   - caption: Manual
     chapters:
       - file: book/manual/commands
+      - file: book/manual/check
       - file: book/manual/data
       - file: book/manual/open-data
       - file: book/manual/own-corpus
       - file: book/manual/daic-woz
+      - file: book/manual/own-interviews
       - file: book/manual/audio
       - file: book/manual/estimators
       - file: book/manual/systems

@@ -23,13 +23,13 @@
 # coarse. A claim that holds here reaches beyond {term}`RECOLA`. One that fails here may still be
 # true of RECOLA.
 #
-# | Corpus | Who rated what | Held out together | By | Terms |
-# |---|---|---|---|---|
-# | `vgmidi` | About 30 people traced each of 192 piano pieces | A game's pieces | {cite:t}`ferreira2019` | None stated |
-# | `tension` | 30 listeners traced 37 classical excerpts | An excerpt | {cite:t}`barchet2024` | None stated |
-# | `ceap` | 32 people traced their own feelings in 8 videos | People and videos | {cite:t}`xue2021` | CC BY-NC 4.0 |
-# | `forrest` | 9 observers marked the emotions in a film | A segment | {cite:t}`labs2015,hausler2016` | CC0, PDDL |
-# | `green` | 10 people traced a screen's intensity | A block of time | {cite:t}`booth2017` | MIT |
+# - `vgmidi` {cite:p}`ferreira2019`: about 30 people traced each of 192 piano pieces. We hold out
+#   whole games, since a game's pieces resemble each other. No licence is stated.
+# - `tension` {cite:p}`barchet2024`: 30 listeners traced 37 excerpts. No licence is stated.
+# - `ceap` {cite:p}`xue2021`: 32 people traced their own feelings during eight videos. We hold out
+#   people and videos together. CC BY-NC 4.0.
+# - `forrest` {cite:p}`labs2015,hausler2016`: nine observers marked a film's emotions. CC0 and PDDL.
+# - `green` {cite:p}`booth2017`: ten people traced the intensity of a screen. MIT licence.
 #
 # [The manual](../book/manual/open-data.md) describes them. A corpus that you give to
 # `affectlib build` joins every table below.
@@ -41,6 +41,7 @@ options = {}  # `affectlib build` passes your corpus folders here
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+import matplotlib.pyplot as plt
 import numpy as np
 from scipy.ndimage import convolve1d, uniform_filter1d
 from sklearn.base import BaseEstimator
@@ -65,14 +66,13 @@ from affectlib.emotion import (
     linear_svr,
     scale_by_speaker,
 )
-from affectlib.errors import MissingInputError
-from affectlib.evaluation import fit_clone, merge, score, split
-from affectlib.intervals import Score
-from affectlib.report import claims
+from affectlib.evaluation import evaluate, fit_clone, merge, score, split
+from affectlib.report import claims, outputs, papers
 
 run = report.start(**options)
 
 
+# %%
 def complete(corpus):
     """Keep the rated train and dev recordings, with the features and ratings that all have."""
     rated = corpus.where(lambda r: r.ratings and r.partition != "test", "ratings")
@@ -110,15 +110,15 @@ corpora = public + yours
 #
 # The comparisons, settings and margins were committed before any of them was run on `vgmidi`,
 # `tension` or `ceap`. That is not quite blind. We had results on `forrest` and `green`, and a rough
-# first run on the other three had shown that {term}`OA fusion` gains on all of them, that
-# compensating the delay helps on the music, that OA regression and the staircase gain a little,
-# that calibration removes much of the staircase's gain, and that splitting by gender changes little.
+# first run on the other three had already shown five things: {term}`OA fusion` gains on all of
+# them, compensating the delay helps on the music, OA regression and the staircase gain a little,
+# calibration removes much of the staircase's gain, and splitting by gender changes little.
 #
-# **Choices are made inside the training folds.** Each corpus is dealt into three folds (nine for
-# `ceap`: three groups of people by three of videos). Within each
-# fold's training part, inner folds choose the {term}`delay <Annotation delay>` from the papers'
-# range, and then the {term}`RVM`'s steps from the 2016 paper's list: once for the plain RVM and
-# once for the output-associative one. A corpus with a {term}`dev <Dev>` partition is scored on that.
+# **Choices are made inside the training folds.** Each corpus is dealt into three folds, or nine for
+# `ceap`: three groups of people by three of videos. A corpus with a {term}`dev <Dev>` partition is
+# scored on that. Inner folds choose the {term}`delay <Annotation delay>` from the papers' range.
+# They then choose the {term}`RVM`'s steps from the 2016 paper's list, once for the plain RVM and
+# once for the output-associative (OA) one.
 
 # %%
 STEPS, INNER_FOLDS = (10, 30, 50, 70), 2
@@ -225,36 +225,49 @@ def compare(corpus, better, worse, control=None):
 # | supported | lies wholly on the paper's side of zero |
 # | contradicted | lies wholly on the other side |
 # | no effect larger than the margin | includes zero, and stays within 0.03 of it |
-# | too little data | is wider; or neither system reaches a CCC of 0.1, so there is nothing to compare |
+# | too little data | is wider than that, or neither system reaches a CCC of 0.1 |
 #
 # Two claims say that less is *enough*. For them the line is at a loss of 0.05, not at zero. The
 # ledger says that a claim *holds* if two corpora or more support it and none contradicts it.
 
 
 # %% tags=["hide-input"]
+def data_of(tested):
+    names = ", ".join(dict.fromkeys(c.source.name for c in tested if c not in yours))
+    parts = [f"{names} (open data)"] * bool(names)
+    return "; ".join(parts + [papers.describe(c.source) for c in tested if c in yours])
+
+
+found = {}  # claim, then corpus and dimension: the results on open data
+
+
 def show(claim_id, comparison, tested):
     """Run one comparison on these corpora, show it, and hand it to the ledger."""
     claim = claims.load_claims()[claim_id]
     if not tested:
         return report.note("No corpus of this build has what this comparison needs.")
-    names = ", ".join(dict.fromkeys(report.papers.corpus_name(c.source) for c in tested))
-    caption = f"{claim.wording}: held-out scores and differences. Data: {names}"
-    table = report.Table(caption, None, None, digits=2 if claim.unit else 3)
+    caption = f"{claim.wording}? Held-out scores and differences. Data: {data_of(tested)}"
+    table = report.Table(caption, None, None, digits=1 if claim.unit else 3)
     for corpus in tested:
         results = report.optional(comparison)(corpus)
         if isinstance(results, report.Missing):
             table[corpus.source.name, "Difference"] = results
             continue
         for dimension, result in results.items():
-            case = f"{dimension}, task {corpus[0].id[0]}" if corpus in green else dimension
+            case = f"{dimension} {corpus[0].id[0]}" if corpus in green else dimension
             best = max(result.get("CCC", 1), result.get("Rival", 1))
             fields = {"claim": claim_id, "case": case, "informative": best >= 0.1}
-            fields |= report.outputs.rounded(result["Difference"])
+            fields |= outputs.rounded(result["Difference"])
             if "Control" in result:
-                fields["control"] = report.outputs.rounded(result["Control"])
-            report.outputs.record("evidence", source=report.outputs.origin(corpus.source), **fields)
+                fields["control"] = outputs.rounded(result["Control"])
+            outputs.record("evidence", source=outputs.origin(corpus.source), **fields)
             outcome = claim.outcome(claims.Evidence(source=corpus.source, chapter="", **fields))
-            table[f"{corpus.source.name}, {case}"] = result | {"Outcome": outcome}
+            row, shown = f"{corpus.source.name}, {case}", result | {"Outcome": outcome}
+            table[row] = (
+                {"Difference": shown["Difference"], "Outcome": outcome} if claim.unit else shown
+            )
+            if corpus not in yours:
+                found.setdefault(claim_id, {})[row] = shown
     return table
 
 
@@ -267,7 +280,8 @@ def having(condition):
 #
 # The 2015 paper shifts the ratings and then smooths the predictions. Smoothing alone might be the
 # whole gain, so the control gives the undelayed rival the same filter, centred. In `forrest` nobody
-# traced live, so it is a negative control; `green` is a positive one.
+# traced live, so it is a negative control. In `green` the delay is known to be real, but six
+# blocks of time give wide intervals.
 
 
 # %%
@@ -313,8 +327,8 @@ show("delay-helps", delay_helps, [*public, *green, *yours])
 # ## A shorter delay for valence
 #
 # Here the difference is between the two dimensions' best delays, in seconds, with a margin of
-# 0.4 s. It needs both to be traced live and finely, which rules out `forrest`, and `vgmidi` with its
-# one rating a bar.
+# 0.4 s. It needs both to be traced live and finely, which rules out `forrest`, and `vgmidi`
+# with its one rating a bar.
 
 
 # %%
@@ -635,3 +649,141 @@ def speaker_scaling_helps(corpus):
 # %% tags=["hide-input"]
 people = having(lambda c: visual(c) and (c in yours or c.source.name == "ceap"))
 show("speaker-scaling-helps", speaker_scaling_helps, people)
+
+# %% [markdown]
+# ## What the controls explain
+#
+# The clearest gains are on the music. Here are three of them, beside what is left after the control
+# and what is found within a piece.
+
+# %% tags=["hide-input"]
+LEADS = {"delay-helps": "Delay", "oa-beats-decision": "OA fusion", "oa-beats-rvm": "OA RVM"}
+MUSIC = ["vgmidi, arousal", "vgmidi, valence", "tension, tension"]
+KINDS = ["Difference", "Control", "Within"]
+if public:
+    gains = {
+        f"{name}\n{row.removeprefix('tension, ')}": {k: found[claim][row][k] for k in KINDS}
+        for claim, name in LEADS.items()
+        for row in MUSIC
+    }
+    _, ax = plt.subplots(figsize=(report.WIDTH, 5.2))
+    report.figure(
+        report.plot_scores(gains, label="Gain in CCC", reference=0, ax=ax),
+        "replication-controls",
+        caption="Three gains on the music, with their controls and 99.5% intervals.",
+        alt="For delay compensation, OA fusion and the OA RVM on three musical tasks: the gain, "
+        "the gain after the control, and the gain within recordings.",
+        source="vgmidi, tension (open data)",
+    )
+
+# %% tags=["remove-cell"]
+for claim in [*LEADS, "staircase-beats-rvm", "change-frames-beat-random"]:
+    for kind in KINDS:
+        values = [found[claim][row][kind].value for row in MUSIC if public]
+        span = (
+            "{:+.2f} to {:+.2f}".format(*np.round([min(values), max(values)], 2) + 0)
+            if public
+            else ""
+        )
+        report.glue(f"{claim}-{kind.lower()}", span.replace("-", "−") or "(needs the open data)")
+elsewhere = [
+    result["Outcome"]
+    for rows in found.values()
+    for row, result in rows.items()
+    if row.startswith(("ceap", "forrest"))
+]
+report.glue("n-elsewhere", len(elsewhere))
+report.glue("n-elsewhere-unsettled", elsewhere.count(claims.TOO_LITTLE_DATA))
+report.glue("n-comparisons", sum(map(len, found.values())))
+report.glue("by-luck", sum(map(len, found.values())) * (1 - claims.STRICT_CONFIDENCE), ".1f")
+
+# %% [markdown]
+# ## Take-aways
+#
+# - On the music, compensating the delay changes CCC by {glue:text}`delay-helps-difference`, and by
+#   {glue:text}`delay-helps-within` within a piece. Against smoothing alone the change is
+#   {glue:text}`delay-helps-control`.
+# - There, OA fusion differs from decision fusion by {glue:text}`oa-beats-decision-difference`, and
+#   by {glue:text}`oa-beats-decision-control` once the rival is smoothed and both are calibrated.
+# - The staircase changes CCC there by {glue:text}`staircase-beats-rvm-difference`. Change frames
+#   differ from random ones by {glue:text}`change-frames-beat-random-difference`.
+# - Eight videos or eight segments settle little. Of {glue:text}`n-elsewhere` comparisons on `ceap`
+#   and `forrest`, {glue:text}`n-elsewhere-unsettled` have too little data.
+# - There are {glue:text}`n-comparisons` comparisons on open data. If no method made any difference,
+#   luck would give about {glue:text}`by-luck` clear results among them.
+#
+# ## Exercises
+#
+# **1. Predict.** Everyone in `ceap` saw the same videos. What happens to the scores if the folds
+# hold out people, but not videos?
+
+# %% tags=["solution"]
+leak = report.Table("CCC of a calibrated RVM. Data: ceap (open data)", None)
+for ceap in (corpus for corpus in public if corpus.source.name == "ceap"):
+    system, no_videos = (
+        Calibrated(FeatureFusion(rvm())),
+        ceap.map(lambda r: replace(r, stimulus=None)),
+    )
+    leak["People and videos held out"] = evaluate(system, ceap, 3)
+    leak["People held out"] = evaluate(system, no_videos, 3)
+leak if public else None
+
+# %% [markdown] tags=["solution"]
+# They rise. A video's brightness is enough to recognise it, and the model has seen how other people
+# rated that video. That says nothing about a new video.
+
+# %% [markdown]
+# **2. Change.** Is the paper's window long enough? Write a recipe, like `oa_fusion`, with a window
+# of 21 s. Then `compare` it with `oa_fusion` on `corpora[0]`.
+
+# %% tags=["answer"]
+longer_window = None
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    longer_window,
+    lambda recipe: type(system := recipe(folds(corpora[0])[0])) is OAFusion and system.window == 21,
+    hint="A recipe takes a fold, and returns a system that is not yet fitted.",
+)
+
+
+# %% tags=["solution"]
+def tabled(caption, better, worse):
+    table = report.Table(caption, corpora[0].source)
+    with table.attempt():
+        for dimension, result in compare(corpora[0], better, worse).items():
+            table[dimension] = result
+    return table
+
+
+tabled("A window of 21 s against 4.84 s", lambda f: OAFusion(f.first, f.oa_rvm, 21), oa_fusion)
+
+# %% [markdown] tags=["solution"]
+# Set the difference beside the one within recordings. A longer window can raise the pooled score
+# just by estimating each piece's average better, without following its changes any more closely.
+
+# %% [markdown]
+# **3. Build.** OA fusion adds two things to decision fusion: a window of time, and the other
+# dimension's predictions. Write a recipe that adds only the second, and compare it with `decision`.
+
+# %% tags=["answer"]
+other_dimension_only = None
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    other_dimension_only,
+    lambda recipe: (
+        type(system := recipe(folds(corpora[0])[0])) is OAFusion
+        and system.window * corpora[0].rate < 1.5
+    ),
+    hint="How many frames must the window hold?",
+)
+
+# %% tags=["solution"]
+tabled("OA fusion with no window", lambda f: OAFusion(f.first, f.oa_rvm, 0), decision)
+
+# %% [markdown] tags=["solution"]
+# A window of one frame leaves only the other dimension. What this does not recover of OA fusion's
+# gain is owed to the window of time.

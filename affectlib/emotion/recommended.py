@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 from sklearn.decomposition import PCA
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import Ridge, ridge_regression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -16,8 +17,12 @@ from sklearn.utils.validation import check_is_fitted
 from affectlib.corpus import Corpus, Recording
 from affectlib.emotion.calibration import Calibrated
 from affectlib.emotion.feature_fusion import FeatureFusion
+from affectlib.emotion.first_stage import FirstStage
+from affectlib.emotion.search import Average
+from affectlib.emotion.stacking import OARegression
 from affectlib.errors import DataError, MissingInputError
 from affectlib.evaluation import split
+from affectlib.rvm import RVMRegressor
 from affectlib.system import Predictions, System
 from affectlib.tuning import first_best
 
@@ -30,17 +35,20 @@ _CLIP = 5.0  # standard deviations
 
 
 class Recommended(System):
-    """Regress the ratings on the features' history and surroundings, at scales of 1 to 30 s.
+    """Average three unlike models, which between them see 1 to 30 s around each frame.
 
-    The delay and the penalty are chosen by folds inside the training recordings, and the
-    predictions are given the mean and spread of the training ratings. The folds need two speakers
-    or more.
+    A ridge regression and a forest of extra trees see each feature's `context_of`. The third is
+    the papers' OA regression. The delay and the ridge's penalty are chosen by folds inside the
+    training recordings, which needs two speakers or more. Predictions are given the mean and
+    spread of the training ratings.
 
     Attributes
     ----------
     delay_ : dict of dimension to seconds
     penalty_ : dict of dimension to the ridge's ``alpha``
-    system_ : the fitted system, which takes the result of `with_context`
+    members_ : dict of name to fitted system
+        Each takes the result of `with_context`.
+    system_ : their calibrated average
     """
 
     def _fit(self, corpus: Corpus, dev: Corpus | None) -> None:
@@ -56,9 +64,10 @@ class Recommended(System):
         self.delay_, self.penalty_ = {}, {}
         for name in corpus.dimensions:
             self.delay_[name], self.penalty_[name] = _choose(context, name)
-        ridges = {name: Ridge(alpha) for name, alpha in self.penalty_.items()}
-        ridge = FeatureFusion(ridges, "context", feature_delays=self.delay_, scale=False)
-        self.system_ = Calibrated(ridge).fit(context)
+        members = _members(self.delay_, self.penalty_)
+        average = Average([Calibrated(member) for member in members.values()])
+        self.system_ = Calibrated(average).fit(context)
+        self.members_ = dict(zip(members, self.system_.system_.systems_, strict=True))
 
     def predict(self, corpus: Corpus) -> Predictions:
         """Return ``{dimension: {recording id: trace}}``: (n_frames,), on the ratings' clock."""
@@ -113,6 +122,18 @@ def context_of(features: np.ndarray, rate: float) -> np.ndarray:
             keep ** np.arange(len(features))[:, None],
         ]
     return np.hstack(columns)
+
+
+def _members(delay: dict[str, float], penalty: dict[str, float]) -> dict[str, System]:
+    ridges = {name: Ridge(alpha) for name, alpha in penalty.items()}
+    forest = ExtraTreesRegressor(30, min_samples_leaf=5, max_features=0.2, random_state=0)
+    rvm = RVMRegressor(max_iter=30, rules="textbook")
+    first = FirstStage({"rvm": FeatureFusion(rvm, "plain", delay=delay)})
+    return {
+        "ridge": FeatureFusion(ridges, "context", feature_delays=delay, scale=False),
+        "trees": FeatureFusion(forest, "context", feature_delays=delay, stride=4, scale=False),
+        "OA": OARegression(first, rvm, 8.04, "plain", feature_delays=delay),
+    }
 
 
 def _scaler(features: np.ndarray) -> Any:

@@ -27,6 +27,8 @@ VERDICTS = SUPPORTED, CONTRADICTED, INCONCLUSIVE, NOT_TESTABLE = (
 )
 #: One comparison that is neither supported nor contradicted is one of these.
 NEGLIGIBLE, TOO_LITTLE_DATA = "no effect larger than the margin", "too little data"
+#: What the open corpora say together is one of those, contradicted, or one of these.
+HOLDS, HOLDS_ONCE, MIXED, UNTESTED = "holds", "holds on one corpus", "mixed", "not tested"
 CLAIM_COLUMNS = ("claim", "corpus", "dimension", "difference", "low", "high", "outcome")
 #: Up to ten tests of one claim share a 5% risk of a false finding (Bonferroni's rule).
 STRICT_CONFIDENCE = 0.995
@@ -222,6 +224,20 @@ class Entry:
     def verdict(self) -> str:
         """One of ``VERDICTS``."""
         return self.finding.outcome
+
+    @property
+    def standing(self) -> str:
+        """What the open corpora say together. To hold needs two of them for, and none against."""
+        tests = [item for item in self.evidence if item.source.kind == "open"]
+        outcomes = [self.claim.outcome(item) for item in tests]
+        backers = {item.source.name for item in tests if self.claim.outcome(item) == SUPPORTED}
+        if CONTRADICTED in outcomes:
+            return MIXED if backers else CONTRADICTED
+        if backers:
+            return HOLDS if len(backers) > 1 else HOLDS_ONCE
+        if not tests:
+            return UNTESTED
+        return NEGLIGIBLE if 2 * outcomes.count(NEGLIGIBLE) > len(tests) else TOO_LITTLE_DATA
 
     @property
     def echoed(self) -> bool:

@@ -175,3 +175,20 @@ def test_claims_csv_favours_the_paper_and_counts_a_copied_chapter_once(shown, no
         ["delay-helps", "forrest", "arousal", "0.2", "0.1", "0.3", "supported"],
         ["gender-helps-emotion", "forrest", "valence", "0.2", "0.1", "0.3", "supported"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "standing"),
+    [
+        ([FOR, UNCLEAR], [FOR], claims.HOLDS),
+        ([FOR, FOR], [UNCLEAR], claims.HOLDS_ONCE),
+        ([FOR], [FOR, AGAINST], claims.MIXED),
+        ([UNCLEAR], [AGAINST], claims.CONTRADICTED),
+        ([(-0.01, 0.01)] * 2, [UNCLEAR], claims.NEGLIGIBLE),
+        ([(-0.01, 0.01)], [UNCLEAR], claims.TOO_LITTLE_DATA),
+        ([], [], claims.UNTESTED),
+    ],
+)
+def test_standing_rests_on_the_open_corpora(first, second, standing):
+    found = evidence(FORREST, *first) + evidence(Source("tension", "open"), *second)
+    assert claims.judge(CLAIM, found + evidence(Source(), AGAINST)).standing == standing
