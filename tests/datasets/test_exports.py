@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from affectlib.datasets import clock, load_corpus
 from affectlib.datasets.loading import take_inventory
-from affectlib.datasets.tables import lost_frames
 from affectlib.datasets.tables.series import Series
 from affectlib.errors import DataError
 from tests.datasets.handwritten import put
@@ -227,13 +226,6 @@ def test_true_zeros_stay(root, header, row, stated):
     write(root, FEATURES, header, row, lost=[8])
     put(root / "corpus.toml", stated)
     assert load_corpus(root)[0].features["voice"][8] == 0
-
-
-def test_the_rule_for_lost_frames_on_arrays():
-    values = np.column_stack([np.linspace(4, 5, 20), np.linspace(-1, 1, 20)])
-    values[3], success = 0, np.arange(20) != 5
-    assert np.flatnonzero(lost_frames(values, success)).tolist() == [3, 5]
-    assert not lost_frames(values[:, 1:]).any()
 
 
 def test_a_recording_with_nothing_usable_is_left_out_and_named(root):

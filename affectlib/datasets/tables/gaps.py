@@ -6,25 +6,6 @@ _FAR = 3  # standard deviations between a column's centre and zero
 _SAMPLE_ROWS = 200
 
 
-def lost_frames(values: np.ndarray, success: np.ndarray | None = None) -> np.ndarray:
-    """Mark the rows that are a tracker's failures rather than measurements.
-
-    A row is lost if its ``success`` flag is not 1, or if it holds only zeros although some column
-    is far from zero in the other rows. So action units at rest are kept.
-
-    Parameters
-    ----------
-    values : ndarray of shape (n_rows, n_columns)
-    success : ndarray of shape (n_rows,), optional
-
-    Returns
-    -------
-    ndarray of bool, shape (n_rows,)
-    """
-    lost = np.zeros(len(values), bool) if success is None else success != 1
-    return lost | zero_rows(values) if is_far_from_zero(values[~lost]) else lost
-
-
 def zero_rows(values: np.ndarray) -> np.ndarray:
     """Mark the rows that hold zeros and no other number."""
     rows = ~(np.abs(values[:, 0]) > 0)
