@@ -17,6 +17,7 @@ from tests.benchmarks.summary import draw_summary, summary_table
 HERE = Path(__file__).parent
 PAGE = HERE.parents[1] / "book" / "manual" / "performance.md"
 MODULES = [rvm, kernels, audio, reading, builds]
+SECTION = re.compile(r"^## (.+)\n\n((?s:.*?))(?=\n\n## )", re.MULTILINE)
 USUAL_SIZES = ["tenth", "papers"]
 PACKAGES = [
     "numpy",
@@ -61,7 +62,15 @@ def main(arguments=None):
                 new = list(section.run(Options(size, chosen.thorough)))
                 print(f"\n{section.title}\n{section_table(section, new)}", flush=True)
                 comparisons += new
-    measured = [(sections[name], comparisons) for name, comparisons in found.items() if comparisons]
+    texts = {
+        section.title: f"{section.method}\n\n{section_table(section, found[name])}"
+        for name, section in sections.items()
+        if found.get(name)
+    }
+    # Whole builds take an hour, so each keeps its figures until it is run again.
+    slow = [section.title for section in sections.values() if section.slow]
+    earlier = dict(SECTION.findall(PAGE.read_text(encoding="utf-8")))
+    texts |= {title: earlier[title] for title in slow if title in earlier.keys() - texts.keys()}
     complete = set(chosen.cases) >= set(usual) and set(chosen.sizes) >= set(USUAL_SIZES)
     if out := chosen.out or (complete and PAGE):
         everything = [each for comparisons in found.values() for each in comparisons]
@@ -70,13 +79,17 @@ def main(arguments=None):
             machine=described,
             chart=out.with_suffix(".png").name,
             summary=summary_table(everything),
-            sections="\n\n".join(
-                f"## {section.title}\n\n{section.method}\n\n{section_table(section, comparisons)}"
-                for section, comparisons in measured
-            ),
+            sections="\n\n".join(f"## {title}\n\n{text}" for title, text in texts.items()),
         )
         out.write_text(page, encoding="utf-8")
         print(f"\nWrote {out}")
+    elif renewed := {title: texts[title] for title in slow if title in texts}:
+        PAGE.write_text(with_sections(PAGE.read_text(encoding="utf-8"), renewed), encoding="utf-8")
+
+
+def with_sections(page, texts):
+    """Return the page with these texts under their headings."""
+    return SECTION.sub(lambda old: f"## {old[1]}\n\n{texts.get(old[1], old[2])}", page)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A licence holder's build, on full-size simulated copies, beside release 0.2.0."""
+"""Whole builds: the book, and a licence holder's tables on full-size simulated copies."""
 
 import math
 import os
@@ -54,6 +54,12 @@ def beside_release(label, folder, arguments):
     return Comparison(label, results)
 
 
+def book(options):
+    yield Comparison(
+        "Simulated and open data", [cold_command("affectlib", sys.executable, ["build"])]
+    )
+
+
 def emotion(options):
     with TemporaryDirectory() as name:
         folder, arguments = Path(name), []
@@ -73,6 +79,14 @@ def depression(options):
 
 
 SECTIONS = {
+    "book": Section(
+        "The whole book",
+        "`affectlib build`, once, with an empty cache and a local mirror of the open data.",
+        "",
+        book,
+        sizes=("papers",),
+        slow=True,
+    ),
     "emotion-tables": Section(
         "Emotion tables",
         "`affectlib build` for chapters 4 to 10, once, with an empty cache and default options.",

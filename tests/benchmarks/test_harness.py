@@ -1,6 +1,6 @@
 """The benchmark command's arithmetic and page. Nothing here depends on a time."""
 
-from tests.benchmarks.__main__ import main
+from tests.benchmarks.__main__ import main, with_sections
 from tests.benchmarks.harness import NO_MEMORY, Comparison, Result, measure
 from tests.benchmarks.summary import summary_table
 
@@ -20,3 +20,8 @@ def test_the_command_writes_a_page(tmp_path):
     page = (tmp_path / "page.md").read_text(encoding="utf-8")
     assert "## Reading ARFF" in page
     assert "| liac-arff |" in page
+
+
+def test_a_slow_case_renews_only_its_own_section():
+    page = "# Page\n\n## A\n\nOld.\n\n| 1 |\n\n## B\n\nKept.\n\n## End\n\nText.\n"
+    assert with_sections(page, {"A": "New."}) == page.replace("Old.\n\n| 1 |", "New.")
