@@ -87,6 +87,7 @@ DAYS = "0 days 00:00:{t:09.6f},0 days 00:00:{end:09.6f}"
         (RATINGS, DARMA, "{t},{tilt},{arousal},0", "Valence, B"),
         (FEATURES, "index,time,level,tilt,class", "{n},{t},{level},{tilt},1", "index, class"),
         (FEATURES, "time,Trial,who,level,tilt", "{t},{block},Ann,{level},{tilt}", "Trial, who"),
+        (FEATURES, "time,level,tilt,FaceScore,run", "{t},{level},{tilt},0.9,2", "FaceScore, run"),
         (FEATURES, "file,start,end,level,tilt", "1.wav," + DAYS + ",{level},{tilt}", "file, end"),
     ],
     ids=lambda value: value[:30],
@@ -126,6 +127,11 @@ def test_one_refusal_covers_a_corpus_in_milliseconds(root):
     assert_clean(root)
     put(root / "corpus.toml", 'unit = "milliseconds"')
     assert_clean(root)
+
+
+def test_dates_are_not_taken_for_times_in_the_recording(root):
+    write(root, RATINGS, "time,value", "2024-01-01 09:00:{t:04.1f},{arousal}")
+    assert "not a time since the recording's start" in refusal(root)
 
 
 def test_one_odd_file_gets_no_advice_for_its_whole_folder(root):
@@ -206,6 +212,7 @@ def test_one_file_may_hold_all_of_a_recordings_dimensions(root):
         CLEAN[FEATURES],
         ("frame, timestamp, success, level, tilt", "{n}, {t}, {ok:d}, {level}, {tilt}"),
         ("time,level,tilt,faceDetected", "{t},{level},{tilt},{ok}"),
+        ("time,level,tilt,tracking_ok", "{t},{level},{tilt},{ok}"),
     ],
 )
 def test_lost_frames_are_gaps(root, header, row):
@@ -275,7 +282,7 @@ def test_rounded_times_give_the_true_rate_and_the_rows_as_written(rate, digits, 
     np.testing.assert_array_equal(series.at(ticks, average=False), series.values)
 
 
-@pytest.mark.parametrize("name", ["participant", "Subject ID", "speakerName", "spk"])
+@pytest.mark.parametrize("name", ["participant", "Subject ID", "speakerName", "spk", "ppn"])
 def test_a_speaker_column_under_another_name_is_not_ignored(root, name):
     put(root / "recordings.csv", f"id,split,{name}\n01,train,a\n02,train,b\n03,dev,A\n")
     assert "leak" in refusal(root)

@@ -19,12 +19,14 @@ _OTHER_CLOCK = re.compile(
     r"((video|media|audio|game|wall|system|unix|utc|epoch|local|elapsed|start|end|stop|date) ?)"
     rf"(time ?(stamp)?|clock){_UNIT}|(t|start|end|stop|elapsed|clock|date|unix|epoch){_UNIT}"
 )
-_SUCCESS = re.compile(r"((face|detection|tracking) )?success|(is |face )?(tracked|detected|valid)")
+_TRACKER = "(face|detection|tracking|tracker|gaze|pose)"
+_SUCCESS = re.compile(rf"(is )?({_TRACKER} )?(success|tracked|detected|found|valid|ok)")
 _BOOKKEEPING = re.compile(
     r"(frame|row|sample|segment|block|trial|session|clip|video|chunk|take|speaker|subj"
-    r"|subject|participant)( ?(id|index|idx|no|nr|num|number|count|counter))?"
+    r"|subject|participant|seg|run|condition)( ?(id|index|idx|no|nr|num|number|count|counter))?"
     r"|(.+ )?id|pid|index|idx|counter|unnamed \d+|(instance |file ?)?name|file|class"
-    r"|comments?|notes?|(.+ )?confidence|conf|"
+    r"|comments?|notes?|(.+ )?confidence|conf|certainty|"
+    rf"{_TRACKER} (score|quality|conf)|"
 )
 _SPREAD = re.compile(r".*\b(confidence|conf|certainty|std|stdev|variance)\b.*|.+ sd|sd .+|button")
 _MEAN = re.compile(r"(.+ )?(mean|average|avg|median)( .+)?")

@@ -163,7 +163,10 @@ class Table:
                 yield line, (cells + [""] * width)[:width]
 
     def numbers(self, columns: list[int], parsers: _Parsers) -> np.ndarray:
-        """Parse columns into shape (n_rows, n_columns). ``parsers`` read any that are unusual."""
+        """Parse columns into shape (n_rows, n_columns).
+
+        ``parsers`` read any that are unusual, and raise a ``ValueError`` that says what they read.
+        """
         with contextlib.suppress(pyarrow.ArrowException, ValueError, IndexError):
             values = self._regular_numbers(columns, parsers)
             # A row of bare delimiters is blank, but looks like a row of missing values.
@@ -177,9 +180,9 @@ class Table:
                 try:
                     if (cell := cells[column]) not in self._missing:
                         rows[-1][position] = parsers.get(column, self._number)(cell)
-                except ValueError:
-                    usual = f"a number like 1234{self.header.decimal}5"
-                    usual = "written like the rest of the column" if column in parsers else usual
+                except ValueError as error:
+                    number = f"a number like 1234{self.header.decimal}5"
+                    usual = error if column in parsers else number
                     raise DataError(
                         f"{self.name}, line {line}: {cell[:40]!r} in column {self.names[column]!r} "
                         f"is not {usual}"

@@ -12,7 +12,7 @@ from scipy.ndimage import uniform_filter1d
 from affectlib.cache import cached
 from affectlib.datasets.tables import columns
 from affectlib.datasets.tables.gaps import fill_gaps, is_far_from_zero, zero_rows
-from affectlib.datasets.tables.headers import NoNamesError
+from affectlib.datasets.tables.headers import NUMBER, NoNamesError
 from affectlib.datasets.tables.reader import Table, check_size
 from affectlib.datasets.tables.stated import SECONDS_IN, Stated, UnstatedError
 from affectlib.errors import DataError
@@ -21,7 +21,7 @@ MAX_FRAMES = 5_000_000  # in one recording
 _SAME_TIME = 0.02  # share of a step by which two times may differ and still be one instant
 _HELD_RATE = 10  # rows a second made from a log of changes, unless a rate is stated
 _CLOCK_TIME = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
-_FLAGS = {"1": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "false": 0.0, "no": 0.0}
+_FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 @dataclass(frozen=True)
@@ -206,13 +206,17 @@ def _table(path: Path, stated: Stated, dimension: str | None) -> tuple[Series, n
 
 def _clock_time(cell: str) -> float:
     if not (match := _CLOCK_TIME.fullmatch(cell)):
-        raise ValueError(cell)
+        raise ValueError("a time since the recording's start, such as 01:23.5")
     days, hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
     return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
 
 
 def _flag(cell: str) -> float:
-    return _FLAGS[cell.lower()] if cell.lower() in _FLAGS else float(cell.replace(",", "."))
+    if NUMBER.fullmatch(cell):
+        return float(cell.replace(",", "."))
+    if cell.lower() not in _FLAGS:
+        raise ValueError("1, 0, true or false")
+    return _FLAGS[cell.lower()]
 
 
 def _in_seconds(series: Series, stated: Stated, *, hold: bool) -> Series:
