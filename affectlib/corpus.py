@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from affectlib.errors import DataError, MissingInputError, check_choice
+from affectlib.errors import DataError, MissingInputError, check_choice, some
 
 PARTITIONS = ("train", "dev", "test")
 GENDERS = ("female", "male")
@@ -179,8 +179,7 @@ class Recording:
             if wanted.get(modality, names) == names:
                 continue
             if missing := [name for name in wanted[modality] if name not in names]:
-                listed = ", ".join(missing[:5]) + (" and more" if missing[5:] else "")
-                raise self._error(f"its {modality} features lack the columns {listed}")
+                raise self._error(f"its {modality} features lack the columns {some(missing)}")
             if len(set(names)) < len(names):
                 raise self._error(f"its {modality} columns repeat a name, so cannot be matched")
             positions[modality] = [names.index(name) for name in wanted[modality]]

@@ -1,6 +1,6 @@
 """The errors that callers are expected to handle, and the one check of names."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -60,3 +60,9 @@ def suggestion(name: object, known: Iterable[str]) -> str:
     by_lower_case = {str(option).lower(): option for option in known}
     nearest = get_close_matches(str(name).lower(), by_lower_case, n=1, cutoff=0.7)
     return f" (did you mean {by_lower_case[nearest[0]]!r}?)" if nearest else ""
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """List names in a message, or the first few of many."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -9,6 +9,7 @@ from typing import Any
 from affectlib.build.chapters import Chapter
 from affectlib.build.errors import BuildError
 from affectlib.build.options import BuildOptions
+from affectlib.datasets.recola import nearest_release
 
 INTERVIEWS, OWN = "interviews", ""
 
@@ -61,8 +62,8 @@ def read_by(chapter: Chapter, corpora: list[GivenCorpus]) -> list[GivenCorpus]:
     for method, year in re.findall(r"\.(emotion|own|depression)_corpus\((\d*)", chapter.code):
         if method != "emotion":
             kinds.add(OWN if method == "own" else INTERVIEWS)
-        elif year:
-            kinds.update({year} & releases or sorted(releases)[:1])  # as `Run.emotion_corpus` does
+        elif year and releases:
+            kinds.add(nearest_release(year, releases))
         else:
             kinds |= releases
     return [each for each in corpora if each.kind in kinds]

@@ -3,11 +3,12 @@
 import numpy as np
 
 from affectlib.check import recola
-from affectlib.check.report import CheckReport, aligned, extent, some
+from affectlib.check.report import CheckReport, aligned, extent
 from affectlib.corpus import PARTITIONS, Corpus, Recording
+from affectlib.datasets.gold import pairwise_ccc
 from affectlib.datasets.inventory import Inventory
 from affectlib.datasets.recordings import Reading
-from affectlib.errors import DataError
+from affectlib.errors import DataError, some
 from affectlib.features import usable_audio
 
 
@@ -102,23 +103,15 @@ def _dimension(corpus: Corpus, name: str) -> dict[str, object]:
     rated = [recording for recording in corpus if name in recording.ratings]
     raters = [r.raters[name] for r in rated if name in r.raters]
     traces = raters or [r.ratings[name] for r in rated]
-    pairs = np.concatenate([[], *map(_pairwise_ccc, raters)])
+    each = (pairwise_ccc(values)[np.triu_indices(values.shape[1], 1)] for values in raters)
+    pairs = [value for values in each for value in values if not np.isnan(value)]
     return {
         "dimension": name,
         "recordings": len(rated),
         "raters": extent(values.shape[1] for values in raters),
         "range": extent((end(t) for t in traces for end in (np.min, np.max)), ".3g"),
-        "agreement (mean CCC of two raters)": f"{pairs.mean():.2f}" if len(pairs) else "-",
+        "agreement (mean CCC of two raters)": f"{np.mean(pairs):.2f}" if pairs else "-",
     }
-
-
-def _pairwise_ccc(raters: np.ndarray) -> np.ndarray:
-    """Return the CCC of each pair of columns, but for pairs that hold one and the same value."""
-    first, second = np.triu_indices(raters.shape[1], 1)
-    means, covariance = raters.mean(axis=0), np.atleast_2d(np.cov(raters.T, ddof=0))
-    spread = covariance[first, first] + covariance[second, second]
-    spread += (means[first] - means[second]) ** 2
-    return 2 * covariance[first, second][spread > 0] / spread[spread > 0]
 
 
 def _modality(corpus: Corpus, name: str, files: list[tuple[float, float]]) -> dict[str, object]:

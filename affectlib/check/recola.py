@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from affectlib.check.report import by_needs, extent, some
+from affectlib.check.report import by_needs, extent
 from affectlib.corpus import Corpus
 from affectlib.datasets.manifest import manifest
 from affectlib.emotion import change_partitions, large_changes
-from affectlib.errors import MissingInputError
+from affectlib.errors import MissingInputError, some
 from affectlib.features import require_extra
 
 

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from affectlib.corpus import Source
 
-_MOST_NAMES = 6
-
 
 @dataclass(frozen=True)
 class CheckReport:
@@ -66,12 +64,6 @@ def extent(numbers: Iterable[float], form: str = "g") -> str:
     ordered = sorted(numbers)
     ends = dict.fromkeys(format(number, form) for number in ordered[:1] + ordered[-1:])
     return " to ".join(ends) or "-"
-
-
-def some(names: Sequence[str], most: int = _MOST_NAMES) -> str:
-    """List names, or the first few of many."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def by_needs(needs: Mapping[str, Iterable[str]]) -> list[str]:

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from affectlib.datasets.inventory import Inventory
 from affectlib.datasets.tables.stated import Section, Statements, UnstatedError, format_statements
-from affectlib.errors import DataError
+from affectlib.errors import DataError, some
 
 
 class Findings:
@@ -46,13 +46,13 @@ class Findings:
 
     def notes(self) -> list[str]:
         """Return one line for each rule."""
-        return [f"{rule} in {name_some(list(ids))}" for rule, ids in self._notes.items()]
+        return [f"{rule} in {some(list(ids))}" for rule, ids in self._notes.items()]
 
     def problems(self) -> list[str]:
         """Return one line for each cause, and then the text that ``corpus.toml`` needs."""
         lines = []
         for (first, id), *others in self._faults.values():
-            ids = name_some(list(dict.fromkeys([id, *(other for _, other in others)])))
+            ids = some(list(dict.fromkeys([id, *(other for _, other in others)])))
             lines.append(f"{first} [{1 + len(others)} times, in {ids}]" if others and id else first)
         if statements := self._statements():
             path = self._inventory.descriptions[0].with_name("corpus.toml")
@@ -82,8 +82,3 @@ def section_of(key: tuple[str, str, str]) -> Section:
     if role in ("features", "audio"):
         return role, modality
     return ("ratings", dimension) if dimension else ("ratings",)
-
-
-def name_some(names: Sequence[str], what: str = "recordings", most: int = 5) -> str:
-    """List a few names, or count many."""
-    return ", ".join(names) if len(names) <= most else f"{len(names)} {what}"

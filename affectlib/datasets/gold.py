@@ -18,12 +18,18 @@ def gold_standard(raters: np.ndarray) -> np.ndarray:
     -------
     ndarray of shape (n_frames,)
     """
+    means, agreement = raters.mean(axis=0), np.nan_to_num(pairwise_ccc(raters), nan=1)
+    np.fill_diagonal(agreement, 0)
+    weights = agreement.sum(axis=1).clip(min=0)
+    level = np.average(means, weights=weights if weights.any() else None)
+    return (raters - means).mean(axis=1) + level
+
+
+def pairwise_ccc(raters: np.ndarray) -> np.ndarray:
+    """Return the CCC of each pair of columns: NaN for two that hold one and the same value."""
     means = raters.mean(axis=0)
     centred = raters - means
     covariance = centred.T @ centred / len(raters)
     variance = np.diag(covariance)
     spread = variance + variance[:, None] + (means - means[:, None]) ** 2
-    agreement = np.divide(2 * covariance, spread, out=np.ones_like(spread), where=spread > 0)
-    np.fill_diagonal(agreement, 0)
-    weights = agreement.sum(axis=1).clip(min=0)
-    return centred.mean(axis=1) + np.average(means, weights=weights if weights.any() else None)
+    return np.divide(2 * covariance, spread, out=np.full_like(spread, np.nan), where=spread > 0)

@@ -1,9 +1,9 @@
-"""Small tables that describe recordings, and the table of speakers' genders."""
+"""Small tables that describe recordings or interviews, and the table of speakers' genders."""
 
 import re
 import tomllib
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,10 @@ from affectlib.datasets.tables.columns import words
 from affectlib.datasets.tables.reader import read_text
 from affectlib.errors import DataError
 
+MAX_ROWS = 10_000
+SETTINGS = "corpus.toml"
+TABLES = (".csv", ".tsv", ".txt")
+SOUNDS = (".wav", ".flac", ".ogg", ".mp3", ".aiff", ".aif")
 _SPELLINGS = {
     **dict.fromkeys(("female", "f", "woman"), "female"),
     **dict.fromkeys(("male", "m", "man"), "male"),
@@ -24,7 +28,8 @@ _PARTITIONS = {
 }
 _PERSON = (
     "speaker|spkr?|talker|participant|subject|subj|sub|person|actor|patient|user|child|student"
-    "|proband|informant|interviewee|respondent|listener|viewer"
+    "|proband|informant|interviewee|respondent|listener|viewer|individual|performer|volunteer"
+    "|client|sbj|ppt|ppn|vp"
 )
 _LABEL = "( ?(id|name|code|no|nr|num|number))?"
 _OTHER_NAMES = {
@@ -38,6 +43,14 @@ _OTHER_NAMES = {
 def name_key(name: str) -> str:
     """Spell alike the names that differ only in case, spacing or how accents are encoded."""
     return " ".join(unicodedata.normalize("NFKC", name).lower().split())
+
+
+def find_listing(root: Path, files: Iterable[Path], name: str) -> Path | None:
+    """Return the one file of that name, which marks a plain folder, or None."""
+    found = sorted((p for p in files if p.name.lower() == name), key=lambda p: len(p.parts))
+    if len(found) > 1 and found[0].parent != root:
+        raise DataError(f"{root}: it holds more than one corpus; name one, as in {found[0].parent}")
+    return found[0] if found else None
 
 
 def read_listing(path: Path, required: Sequence[str]) -> list[dict[str, str]]:
@@ -58,12 +71,38 @@ def read_listing(path: Path, required: Sequence[str]) -> list[dict[str, str]]:
             found = ", ".join(table.columns)
             raise DataError(f"{path}: it needs one column called {name!r}, but has: {found}")
     rows = [dict(zip(names, row, strict=True)) for row in table.to_numpy().tolist()]
+    if not 0 < len(rows) <= MAX_ROWS:
+        raise DataError(f"{path}: it lists {len(rows):,} ids, not 1 to {MAX_ROWS:,}")
     seen = set()
     for number, row in enumerate(rows, start=1):
         if not row["id"] or name_key(row["id"]) in seen:
             raise DataError(f"{path}: data row {number} has an empty or repeated id, {row['id']!r}")
         seen.add(name_key(row["id"]))
     return rows
+
+
+def unread_columns(path: Path, row: Mapping[str, str], read: Collection[str]) -> list[str]:
+    """Return a note on a listing's other columns, if it has any."""
+    unread = ", ".join(name for name in row if name and name not in read)
+    advice = "" if "speaker" in row else " (if one says who is recorded, call it speaker)"
+    return [f"left out of {path.name}: {unread}{advice}"] if unread else []
+
+
+def refuse_misspelt_ids(listing: Path, fileless: Iterable[str], unlisted: Iterable[Path]) -> None:
+    """Refuse an id that has no files, if the name of an unlisted file is nearly the same."""
+    near = {_loosely(path.stem): path for path in unlisted}
+    for id in fileless:
+        if other := near.get(_loosely(id)):
+            raise DataError(
+                f"{listing}: it lists {id!r}, but the files are called {other.stem!r}, as in "
+                f"{other}. Spell the ids as the files do. A spreadsheet drops leading zeros "
+                "unless the column is formatted as text."
+            )
+
+
+def _loosely(id: str) -> str:
+    """Spell an id without its leading zeros, punctuation or a file's extension."""
+    return re.sub(r"\.(wav|csv|mp[34]|0)$|(?<!\d)0+(?=\d)|[\W_]", "", name_key(id))
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Find the files of a RECOLA copy: AV+EC 2015, AVEC 2016 or the plain download."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from affectlib.corpus import PARTITIONS, Source
@@ -62,6 +63,11 @@ def recola_inventory(root: Path, files: list[Path]) -> Inventory | None:
     return Inventory(
         root, source, ordered, modalities, gold_standard, known, {(): {"zeros": "values"}}
     )
+
+
+def nearest_release(year: int | str, releases: Collection[str]) -> str:
+    """Return a paper's own release, or else the other challenge's, or else the plain download."""
+    return min(releases, key=lambda release: (release != str(year), release == "plain"))
 
 
 def _partition(id: str) -> str:

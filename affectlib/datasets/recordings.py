@@ -10,12 +10,12 @@ from joblib import Parallel, delayed
 
 from affectlib.corpus import Corpus, Recording
 from affectlib.datasets import clock, matching
-from affectlib.datasets.findings import Findings, name_some, section_of
+from affectlib.datasets.findings import Findings, section_of
 from affectlib.datasets.inventory import Inventory, RecordingFiles
 from affectlib.datasets.tables.columns import dimension_of
 from affectlib.datasets.tables.series import Series, read_series
 from affectlib.datasets.tables.stated import Stated, UnstatedError, stated_for
-from affectlib.errors import DataError
+from affectlib.errors import DataError, some
 
 type _Key = tuple[str, str, str]  # role, modality, dimension
 _AUDIO = ("audio", "", "")
@@ -91,7 +91,7 @@ class Reading:
         section = section_of(key)
         left_out = dict.fromkeys(n or "(unnamed)" for s in tables.values() for n in s.left_out)
         if left_out and not self.inventory.source.release:
-            names = name_some(list(left_out), "columns", most=12)
+            names = some(list(left_out), most=12)
             self._notes.append(f"left out of {'/'.join(section)}: {names}")
         with self._findings.collecting(section=section):
             what = "feature" if key[0] == "features" else "rater"
@@ -253,7 +253,7 @@ def _absences(inventory: Inventory) -> list[str]:
         if ids := [r.id for r in expected if key not in r.files and r.id not in known]:
             what = {"gold": "gold standard", "raters": "ratings"}.get(role, role)
             label = " ".join(filter(None, (dimension, modality, what)))
-            absences.append(f"no {label} for {name_some(ids, most=20)}")
+            absences.append(f"no {label} for {some(ids, most=20)}")
     return absences
 
 

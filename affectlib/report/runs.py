@@ -44,6 +44,7 @@ class Run:
     def emotion_corpus(self, year: int) -> Corpus:
         """Return the RECOLA release of that year if given, else another, else a simulation."""
         from affectlib import datasets
+        from affectlib.datasets.recola import nearest_release
 
         if year not in (2015, 2016):
             raise ValueError(f"the papers are of 2015 and 2016, not {year!r}")
@@ -53,8 +54,7 @@ class Run:
             corpus = datasets.simulate_recola(str(year), seed=self.seed)
             remark = "Your own corpus has a chapter to itself." if has_own else ""
         else:
-            # A challenge release, whose name sorts first, is nearer than the plain download.
-            release = str(year) if str(year) in folders else min(folders)
+            release = nearest_release(year, folders)
             corpus = datasets.load_corpus(folders[release], self.genders)
             remark = "" if release == str(year) else f"The paper's {year} release was not given."
         _announce(corpus.source, remark)

@@ -14,20 +14,18 @@ from affectlib.datasets.interviews.faces import CHANNELS
 from affectlib.datasets.interviews.files import OWN, Entry, Inventory, StoredFile
 from affectlib.datasets.interviews.transcripts import PARTICIPANT, Row, read_rows
 from affectlib.datasets.inventory import MARKER
-from affectlib.datasets.listings import name_key
+from affectlib.datasets.listings import SETTINGS, SOUNDS, TABLES, name_key
 from affectlib.datasets.tables.reader import MISSING
 from affectlib.errors import DataError, suggestion
 from affectlib.interview import Scale
 
-LISTING, SETTINGS = "interviews.csv", "corpus.toml"
-MAX_INTERVIEWS = 10_000
-
-_TABLES = (".csv", ".tsv", ".txt")
+LISTING = "interviews.csv"
+_COLUMNS = ("id", "partition", "score", "speaker", "label", "gender")
 # Each subfolder's suffixes, and the roles that one of its files fills.
 _SUBFOLDERS = {
-    "audio": ((".wav", ".flac", ".aiff", ".aif", ".ogg", ".mp3"), ["audio"]),
-    "transcripts": (_TABLES, ["transcript"]),
-    "faces": (_TABLES, list(CHANNELS["OpenFace"])),
+    "audio": (SOUNDS, ["audio"]),
+    "transcripts": (TABLES, ["transcript"]),
+    "faces": (TABLES, list(CHANNELS["OpenFace"])),
 }
 _LABELS = {
     **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "depressed"), True),
@@ -43,19 +41,18 @@ _EXAMPLE = """Write your questionnaire's own values in these lines:
 
 def folder_inventory(root: Path, files: list[Path]) -> Inventory | None:
     """Return the interview folder among ``files``, or None if there is no ``interviews.csv``."""
-    found = sorted((p for p in files if p.name.lower() == LISTING), key=lambda p: len(p.parts))
-    if not found:
+    if not (listing := listings.find_listing(root, files, LISTING)):
         return None
-    listing, home = found[0], found[0].parent
-    if len(found) > 1 and home != root:
-        raise DataError(f"{root}: it holds more than one corpus; name one, as in {home}")
+    home = listing.parent
     beside = {path.name.lower(): path for path in files if path.parent == home}
     if not (toml := beside.get(SETTINGS)):
         raise DataError(f"{home}: it needs a {SETTINGS} that describes the scores. {_EXAMPLE}")
     settings = _settings(toml)
     scale = Scale(settings["scale"], *settings["range"], settings["cutoff"])
-    entries = _listed(listing, scale)
-    notes = _add_files(entries, home, files)
+    rows = listings.read_listing(listing, ["partition", "score"])
+    entries = _listed(rows, listing, scale)
+    notes = listings.unread_columns(listing, rows[0], _COLUMNS)
+    notes += _add_files(entries, listing, files)
     labels = f"{scale.name} of {scale.cutoff:g} or more"
     if settings["lower_is_worse"]:
         labels = labels.replace("or more", "or less")
@@ -98,10 +95,7 @@ def _settings(path: Path) -> dict[str, Any]:
     )
 
 
-def _listed(path: Path, scale: Scale) -> list[Entry]:
-    rows = listings.read_listing(path, ["partition", "score"])
-    if not 0 < len(rows) <= MAX_INTERVIEWS:
-        raise DataError(f"{path}: it lists {len(rows):,} interviews, not 1 to {MAX_INTERVIEWS:,}")
+def _listed(rows: list[dict[str, str]], path: Path, scale: Scale) -> list[Entry]:
     entries = []
     for row, speaker in zip(rows, listings.parse_speakers(rows, path), strict=True):
         place = listings.parse_partition(row, path), listings.parse_gender(row, path)
@@ -146,29 +140,24 @@ def _label_by_cutoff(entries: list[Entry], scale: Scale) -> bool:
     return departs
 
 
-def _add_files(entries: list[Entry], home: Path, files: list[Path]) -> list[str]:
+def _add_files(entries: list[Entry], listing: Path, files: list[Path]) -> list[str]:
     """Give each entry its files, and return a note on those that are not read."""
     by_id, unlisted, unknown = {name_key(entry.id): entry for entry in entries}, {}, set()
     for path in files:
-        if path.parent.parent != home or path.parent.name.lower() not in _SUBFOLDERS:
+        if path.parent.parent != listing.parent or path.parent.name.lower() not in _SUBFOLDERS:
             continue
         suffixes, roles = _SUBFOLDERS[path.parent.name.lower()]
         entry = by_id.get(name_key(path.stem))
         if path.suffix.lower() not in suffixes:
             unknown.add(f"{path.parent.name}/*{path.suffix}")
         elif entry is None:
-            unlisted[name_key(path.stem).lstrip("0")] = path.stem
+            unlisted[path.stem] = path
         elif first := entry.files.get(roles[0]):
             raise DataError(f"{first.path} and {path} hold the same thing; remove one")
         else:
             entry.files |= dict.fromkeys(roles, StoredFile(f"{path.parent.name}/{path.name}", path))
-    for key, entry in by_id.items():
-        if not entry.files and (stem := unlisted.get(key.lstrip("0"))):
-            raise DataError(
-                f"{home}: {LISTING} lists {entry.id}, but its files are named {stem}. A "
-                "spreadsheet drops leading zeros unless the column's format is text."
-            )
-    unread = {f"{LISTING} does not list them": unlisted.values(), "of their type": unknown}
+    listings.refuse_misspelt_ids(listing, (e.id for e in entries if not e.files), unlisted.values())
+    unread = {f"{LISTING} does not list them": list(unlisted), "of their type": unknown}
     return [
         f"Not read, because {why}: {', '.join(sorted(names))}."
         for why, names in unread.items()

@@ -44,7 +44,7 @@ def load_ceap() -> Corpus:
                     "train",
                     1.0,
                     features={name: table.to_numpy() for name, table in tables.items()},
-                    columns={name: tuple(table) for name, table in tables.items()},
+                    columns={name: tuple(table.columns) for name, table in tables.items()},
                     ratings={
                         name.lower(): np.interp(seconds + 0.5, joystick.TimeStamp, joystick[name])
                         for name in ("Arousal", "Valence")

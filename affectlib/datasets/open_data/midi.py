@@ -18,7 +18,8 @@ def read_notes(path: Path) -> _Columns:
     """Return each note's ``start`` and ``end`` in seconds, ``pitch`` and ``velocity``."""
     import mido
 
-    notes, sounding, now = [], {}, 0.0
+    notes, now = [], 0.0
+    sounding: dict[tuple[int, int], tuple[float, int]] = {}
     for message in mido.MidiFile(path):
         now += message.time
         if message.type in ("note_on", "note_off"):

@@ -73,7 +73,7 @@ def _recording(
         "train",
         rate,
         features={name: table.to_numpy() for name, table in tables.items()},
-        columns={name: tuple(table) for name, table in tables.items()},
+        columns={name: tuple(table.columns) for name, table in tables.items()},
         ratings={name: traces.mean(axis=1) for name, traces in raters.items()},
         raters=raters,
         speaker=group,

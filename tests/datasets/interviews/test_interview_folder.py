@@ -178,7 +178,7 @@ def test_mended_audio_and_mixed_rates_are_noted(root):
         ("corpus.toml", SETTINGS + 'unit = "min"', 'unit is "seconds" or "milliseconds"'),
         ("corpus.toml", SETTINGS.replace("Patient", "Client"), "318, 409: left out alike"),
         ("interviews.csv", LISTING.replace("40\n", "-99\n"), "318 is not a number from 0 to 63"),
-        ("interviews.csv", LISTING.replace("07", "7"), "lists 7, but its files are named 07"),
+        ("interviews.csv", LISTING.replace("07", "7"), "lists '7', but the files are called"),
         ("interviews.csv", LISTING.replace("dev", "train"), "no dev interview"),
         ("interviews.csv", "id,partition,score,label\n318,train,1,2\n", "label of 318"),
         ("interviews.csv", "id,partition,score,subject\nz,train,1,A\nAda,dev,1,A\n", "leak"),
