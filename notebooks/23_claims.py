@@ -168,7 +168,7 @@ def sentences(entry):
             yield f"{phrase} {places(found, others)}."
     if gains := [i for i in others if i.control and claim.outcome(i) == claims.SUPPORTED]:
         kept = sum(claim.outcome(i._replace(**i.control)) == claims.SUPPORTED for i in gains)
-        yield f"The control leaves {kept} of {len(gains)} standing."
+        yield f"After the control, {kept} of the {len(gains)} supporting results are still clear."
     if entry.finding.evidence:
         details = filter(None, [tally(entry.finding.sides, "unclear"), entry.departure])
         idea = "the idea is" if claim.rejected else "it is"
