@@ -18,7 +18,8 @@
 #
 # - whether the features work on speakers that a model has never heard;
 # - how a recording's length can pass for a finding, and how to guard against it;
-# - how vocal tract coordination (VTC), token words and per-gender models compare.
+# - how vocal tract coordination ({term}`VTC`), {term}`token words <Token word>` and a model for
+#   each gender compare.
 #
 # ```{warning}
 # **Acted sadness is not depression.** An actor's sad voice is deliberate and strong, and is
@@ -33,12 +34,14 @@ options = {}  # `affectlib build` passes your corpus folders here
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from joblib import Parallel, delayed
 
 from affectlib import features, report
 from affectlib.datasets import load_emodb
 from affectlib.depression import WindowVote, linear_svm, vtc_classifier
 from affectlib.metrics import classification_scores
+from affectlib.report import claims
 
 run = report.start(**options)
 settings = report.settings("emodb")
@@ -47,6 +50,8 @@ source = utterances[0].source
 sounds = [utterance.audio() for utterance in utterances]
 items = pd.DataFrame(utterances)[["speaker", "gender", "emotion"]]
 items["seconds"] = [len(signal) / rate for signal, rate in sounds]
+
+# %% tags=["hide-output"]
 settings
 
 # %% [markdown]
@@ -55,22 +60,30 @@ settings
 # Before extracting anything, look for a cheap way to cheat.
 
 # %% tags=["hide-input"]
-fig, ax = plt.subplots(figsize=(7, 2.3))
-emotions = ["sadness", "neutral", "happiness", "anger"]
-for position, emotion in enumerate(emotions):
-    seconds = items.seconds[items.emotion == emotion]
-    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(seconds))
-    colour = report.PALETTE[0] if emotion == "sadness" else report.COLOURS["muted"]
-    ax.plot(seconds, position + jitter, ".", color=colour)
-ax.set_yticks(range(4), [emotion.capitalize() for emotion in emotions])
-ax.set(xlabel="Length of the utterance (s)", xlim=(0, None))
+fig, ax = plt.subplots(figsize=(report.WIDTH, 2.6))
+emotions = ["Sadness", "Neutral", "Happiness", "Anger"]
+named = items.assign(emotion=items.emotion.str.capitalize())
+colours = dict.fromkeys(emotions, report.COLOURS["muted"]) | {"Sadness": report.PALETTE[0]}
+sns.boxplot(
+    named,
+    x="seconds",
+    y="emotion",
+    hue="emotion",
+    order=emotions,
+    palette=colours,
+    fill=False,
+    ax=ax,
+)
+ax.set(xlabel="Length of the utterance (s)", ylabel="", xlim=(0, None))
 report.figure(
     fig,
     "emodb-lengths",
-    caption="The length of each utterance, by emotion",
+    caption="The utterances' lengths, by emotion. Each box holds the middle half",
     alt="Sad utterances spread to much greater lengths than those of the other three emotions.",
     source=source,
 )
+
+# %% tags=["remove-cell"]
 mean_length = items.seconds.groupby(items.emotion == "sadness").mean()
 report.glue("sad-length", mean_length[True], ".1f")
 report.glue("other-length", mean_length[False], ".1f")
@@ -80,14 +93,16 @@ report.glue("other-length", mean_length[False], ".1f")
 # every method must be set beside a model that knows only the length.
 #
 # One function scores everything in this chapter. An item (an utterance, or later a window) is a
-# few rows of features, and `WindowVote` takes the majority of a linear SVM's decisions on them.
-# Each speaker is predicted by a model trained on the others. Nothing is tuned, and the intervals
-# resample the ten speakers.
+# few rows of features. A linear classifier ({term}`SVM`) labels each row, and `WindowVote` takes
+# the majority. Each speaker is predicted by a model trained on the others. Nothing is tuned, and
+# the {term}`intervals <Bootstrap interval>` resample the ten speakers. The scores are {term}`F1`
+# for sadness, and {term}`balanced accuracy`, the mean share of each class that is found.
 
 # %%
 svm = linear_svm(settings.svm_c)
 
 
+@report.optional
 def held_out(rows, items, classifier=svm, positive=("sadness",), teachers=None):
     """Score each speaker's items with a model fitted on `teachers(speaker)`, or all the others."""
     truth = items.emotion.isin(positive).to_numpy()
@@ -100,6 +115,7 @@ def held_out(rows, items, classifier=svm, positive=("sadness",), teachers=None):
     return classification_scores(truth, decisions, items.speaker)
 
 
+@report.optional
 def extract(function, sounds):
     return Parallel()(delayed(function)(*sound) for sound in sounds)
 
@@ -109,10 +125,12 @@ F1, ACCURACY = ("f1", True), ("balanced accuracy", True)
 # %% [markdown]
 # ## The front end, on unheard speakers
 #
-# Each utterance becomes one row: the mean and deviation of the frame-level features of the
-# [audio chapter](06_audio_only.ipynb), or the 88 eGeMAPS functionals {cite:p}`eyben2016`. The
-# corpus has no continuous ratings, so anger and happiness stand in for high arousal. Praat and
-# openSMILE are slow, so this section and the next use every sad utterance and a third of the rest.
+# Each utterance becomes one row. It holds the mean and deviation of the
+# [audio chapter](06_audio_only.ipynb)'s features ({term}`voice source <VSF>` or {term}`SDC`), or
+# the 88 {term}`eGeMAPS` {term}`functionals <Functional>` {cite:p}`eyben2016`. The corpus has no
+# continuous ratings, so anger and happiness stand in for high {term}`arousal`. Praat and openSMILE,
+# which extract these, are slow, so this section and the next use every sad utterance and a third of
+# the rest.
 
 
 # %%
@@ -137,12 +155,10 @@ front_ends = {
 front = report.Table(f"Balanced accuracy on {len(sample)} whole utterances; chance is 0.5", source)
 whole = {}
 for name, front_end in front_ends.items():
-    with front.attempt(name):
-        rows = extract(front_end, [sounds[i] for i in sample.index])
-        whole[name] = held_out(rows, sample)
-        front[name, "Sadness"] = whole[name][ACCURACY]
-        aroused = held_out(rows, sample, positive=("anger", "happiness"))
-        front[name, "High arousal"] = aroused[ACCURACY]
+    rows = extract(front_end, [sounds[i] for i in sample.index])
+    whole[name] = held_out(rows, sample)
+    front[name, "Sadness"] = whole[name][ACCURACY]
+    front[name, "High arousal"] = held_out(rows, sample, positive=("anger", "happiness"))[ACCURACY]
 front
 
 # %% tags=["remove-cell"]
@@ -178,36 +194,38 @@ def token_functionals(signal, rate, times):
 
 cuts = report.Table(f"Sadness from {len(sample)} utterances, whole or cut", source, digits=2)
 cuts["Length only"] = whole["Length only"]
-with cuts.attempt("eGeMAPS, whole utterance", "eGeMAPS, token words"):
-    rows = extract(token_functionals, [(*sounds[i], token_times[i]) for i in sample.index])
-    cuts["eGeMAPS, whole utterance"] = whole["eGeMAPS"]
-    cuts["eGeMAPS, token words"] = held_out(rows, sample)
+cuts["eGeMAPS, whole utterance"] = whole["eGeMAPS"]
+rows = extract(token_functionals, [(*sounds[i], token_times[i]) for i in sample.index])
+cuts["eGeMAPS, token words"] = held_out(rows, sample)
 cuts
 
 # %% tags=["remove-cell"]
 token_seconds = sum(end - start for times in token_times for start, end in times)
 report.glue("token-share", token_seconds / items.seconds.sum(), ".0%")
-with report.attempt("token-gain"):
-    gain = cuts["eGeMAPS, token words", "F1"] - cuts["eGeMAPS, whole utterance", "F1"]
-    report.glue("token-gain", gain, "+.2f", interval=True)
-    report.evidence("tokens-beat-whole-file", "eGeMAPS, acted sadness", gain, source)
+gain = cuts["eGeMAPS, token words", "F1"] - cuts["eGeMAPS, whole utterance", "F1"]
+report.glue("token-gain", gain, "+.2f", interval=True)
+verdicts = "clearly better", "clearly worse", "not clearly different"
+report.glue("token-verdict", report.direction(gain, *verdicts))
+report.evidence("tokens-beat-whole-file", "sadness", report.optional(claims.strict)(gain), source)
 
 # %% [markdown]
 # The tokens are {glue:text}`token-share` of the audio. Using them instead of the whole changes
-# F1 by {glue:text}`token-gain`. Their usual advantage is absent here: every actor already says the
-# same words.
+# F1 by {glue:text}`token-gain`, so they are {glue:text}`token-verdict`. That does not count against
+# the paper. Every actor already says the same words, so the advantage claimed for tokens cannot
+# arise, and cutting only throws speech away.
 #
 # ## VTC, on windows of equal length
 #
 # [VTC](11_vocal_tract_coordination.ipynb) takes the eigenvalues $\lambda_1 \ge \lambda_2 \ge \dots$
-# of the correlations between $M$ channels at 15 delays. From $T$ frames at spacing $d$, the number
-# that are not zero is at most
+# of the correlations between $M$ channels at 15 delays. From $N$ {term}`frames <Frame>` at spacing
+# $d$, the number that are not zero is at most
 #
-# $$\min(15M,\; T - 14d - 1),$$
+# $$\min(15M,\; N - 14d - 1),$$
 #
-# so a short recording's eigenspectrum spells out its length. We therefore join the utterances of
-# one speaker in one emotion, cut them into equal windows, and drop the remainder. A window still
-# holds fewer joins when its utterances are long, so their count becomes the length baseline.
+# so a short recording's {term}`eigenspectrum` spells out its length. We therefore join the
+# utterances of one speaker in one emotion, cut them into equal windows, and drop the remainder. A
+# window still holds fewer joins when its utterances are long, so their count becomes the length
+# baseline.
 
 
 # %%
@@ -242,8 +260,9 @@ report.note(
 )
 
 # %% [markdown]
-# As in Table 1 of the 2016 paper, each of four inputs goes two ways: through VTC and PCA, or
-# frame by frame from the token words. Both decide on the same windows, so they can be paired.
+# As in Table 1 of the 2016 paper, there are four inputs: {term}`MFCC`, their deltas, {term}`SCF`
+# and {term}`SCM`. Each goes two ways: through VTC and {term}`PCA`, or frame by frame from the token
+# words. Both decide on the same windows, so we can take their {term}`paired difference`.
 
 # %%
 inputs = ["MFCC", "Delta MFCC", "SCF", "SCM"]
@@ -255,38 +274,49 @@ for name in inputs:
     token_frames[name] = [window[name][window["token"]] for window in windows]
     methods[name, "VTC"] = held_out(spectra[name], window_items, vtc_svm)[F1]
     methods[name, "Token words"] = held_out(token_frames[name], window_items)[F1]
+    methods[name, "Tokens minus VTC"] = methods[name, "Token words"] - methods[name, "VTC"]
 joins = held_out([window["join"].sum() for window in windows], window_items)[F1]
-methods["Number of joins only"] = {"VTC": joins, "Token words": joins}
+methods["Number of joins only"] = {"VTC": joins, "Token words": joins, "Tokens minus VTC": None}
 methods
 
-# %% tags=["hide-input"]
+# %% tags=["remove-cell"]
 for name in inputs:
-    gain = methods[name, "Token words"] - methods[name, "VTC"]
-    report.evidence("tokens-beat-vtc", f"{name}, acted sadness", gain, source)
+    gain = claims.strict(methods[name, "Tokens minus VTC"])
+    report.evidence("tokens-beat-vtc", f"sadness, {name}", gain, source)
     if name != "SCF":
-        gain = methods["SCF", "VTC"] - methods[name, "VTC"]
-        report.evidence("scf-best-vtc", f"against {name}, acted sadness", gain, source)
-best = max(inputs, key=lambda name: methods[name, "VTC"].value)
+        gain = claims.strict(methods["SCF", "VTC"] - methods[name, "VTC"])
+        report.evidence("scf-best-vtc", f"sadness, against {name}", gain, source)
+best, second = sorted(inputs, key=lambda name: -methods[name, "VTC"].value)[:2]
 report.glue("best-vtc", best)
+report.glue("vtc-lead", methods[best, "VTC"] - methods[second, "VTC"], "+.2f", interval=True)
 report.glue("vtc-over-joins", methods[best, "VTC"] - joins, "+.2f", interval=True)
-wins = sum(methods[n, "VTC"].value > methods[n, "Token words"].value for n in inputs)
-report.glue("vtc-wins", wins)
+report.glue("vtc-verdict", report.direction(methods[best, "VTC"] - joins, *verdicts))
+report.glue("vtc-wins", sum(methods[name, "Tokens minus VTC"].value < 0 for name in inputs))
+report.glue("vtc-clear-wins", sum(methods[name, "Tokens minus VTC"].high < 0 for name in inputs))
 
-fig, axes = plt.subplots(1, 2, figsize=(7, 2.8), sharey=True)
+# %% [markdown]
+# The highest VTC row is {glue:text}`best-vtc`, picked after seeing the scores, and it leads the
+# next by {glue:text}`vtc-lead`. In the paper, SCF and SCM tie for first place. Against the joins
+# alone, our highest row is {glue:text}`vtc-verdict`, at {glue:text}`vtc-over-joins`.
+#
+# VTC is ahead of the token words for {glue:text}`vtc-wins` of the four inputs, and clearly so for
+# {glue:text}`vtc-clear-wins`. The paper's Table 1 also has VTC ahead on this measure, F1 for the
+# positive class, for three of the four. Its claim for token words rests on the mean of both
+# classes, and on interviews whose words vary.
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(report.WIDTH, 2.8), sharey=True)
+classes = np.where(is_sad, "Sadness", "The rest")
+colours = {"The rest": report.COLOURS["muted"], "Sadness": report.PALETTE[0]}
 for ax, name in zip(axes, ["MFCC", "SCF"], strict=True):
-    finest = np.log10(np.split(spectra[name], 4, axis=1)[0])
-    finest -= finest[~is_sad].mean(axis=0)
-    rank = np.arange(1, finest.shape[1] + 1)
-    for label, chosen, colour in [
-        ("The rest", ~is_sad, report.COLOURS["muted"]),
-        ("Sadness", is_sad, report.PALETTE[0]),
-    ]:
-        low, middle, high = 10 * np.percentile(finest[chosen], [25, 50, 75], axis=0)
-        ax.fill_between(rank, low, high, color=colour, alpha=0.25, linewidth=0)
-        ax.plot(rank, middle, color=colour, label=label)
-    ax.set(title=name, xlabel="Rank of the eigenvalue")
-axes[0].set_ylabel("Relative to the rest (dB)")
-axes[1].legend()
+    finest = 10 * np.log10(np.split(spectra[name], 4, axis=1)[0])
+    levels = pd.DataFrame(finest - finest[~is_sad].mean(axis=0), index=classes)
+    levels.columns += 1
+    points = levels.melt(var_name="rank", ignore_index=False).reset_index(names="class")
+    band = {"estimator": "median", "errorbar": ("pi", 50), "legend": name == "SCF"}
+    sns.lineplot(points, x="rank", y="value", hue="class", palette=colours, ax=ax, **band)
+    ax.set(title=name, xlabel="Rank of the eigenvalue", ylabel="Relative to the rest (dB)")
+sns.move_legend(axes[1], "best", title=None)
 report.figure(
     fig,
     "emodb-eigenspectra",
@@ -297,11 +327,6 @@ report.figure(
 )
 
 # %% [markdown]
-# The highest VTC row is {glue:text}`best-vtc`, picked after seeing the scores and with little to
-# spare; the paper also found SCF best. Its F1 differs from that of the joins alone by
-# {glue:text}`vtc-over-joins`, so VTC hears more than length. The paper ranks token words above VTC.
-# Here VTC is ahead for {glue:text}`vtc-wins` of the four inputs.
-#
 # ## A model for each gender
 #
 # The paper splits its best system, SCF of the token words, by gender. Each model then learns from
@@ -329,7 +354,7 @@ genders
 # %% tags=["remove-cell"]
 gain = genders["Four of the same gender", "F1"] - genders["All nine", "F1"]
 report.glue("gender-gain", gain, "+.2f", interval=True)
-report.evidence("gender-helps-depression", "SCF token words, acted sadness", gain, source)
+report.evidence("gender-helps-depression", "sadness", claims.strict(gain), source)
 gain = genders["Four of the same gender", "F1"] - genders["Two of each", "F1"]
 report.glue("gender-over-control", gain, "+.2f", interval=True)
 
@@ -344,7 +369,7 @@ report.glue("gender-over-control", gain, "+.2f", interval=True)
 # - Equal windows close the plainest leak, but not every one: slow speech still has fewer joins.
 # - That VTC scores well does not show that it measures coordination. The third exercise tests that.
 # - Ten speakers give wide intervals. The [ledger of claims](23_claims.ipynb) lists these results
-#   as analogues, never as verdicts on the paper.
+#   as {term}`analogues <Analogue>`, with wider intervals still, and never as verdicts on the paper.
 #
 # ## Exercises
 #
@@ -356,41 +381,82 @@ report.glue("gender-over-control", gain, "+.2f", interval=True)
 rng = np.random.default_rng(0)
 true_lengths = [len(table["SCF"]) for table in tables]
 lengths = {"As long as the utterance": true_lengths, "Fixed": [250] * len(items)}
-answer = report.Table("VTC of pure noise", source, corner="Length of the noise")
+noise = report.Table("VTC of pure noise", source, corner="Length of the noise")
 for row, n_frames in lengths.items():
     rows = [features.vtc_eigenspectra(rng.normal(size=(n, 4)), (1, 3)) for n in n_frames]
-    answer[row, "Balanced accuracy"] = held_out(rows, items, vtc_svm)[ACCURACY]
-answer
+    noise[row, "Balanced accuracy"] = held_out(rows, items, vtc_svm)[ACCURACY]
+noise
+
+# %% tags=["solution", "remove-cell"]
+report.glue("noise-accuracy", noise["As long as the utterance", "Balanced accuracy"])
+report.glue("fixed-accuracy", noise["Fixed", "Balanced accuracy"])
 
 # %% [markdown] tags=["solution"]
-# Noise has no coordination at all, yet it scores much as length does. Correlations estimated from
-# fewer frames scatter more, and that spreads the eigenvalues, even where none is forced to zero.
+# Noise has no coordination at all, yet it scores {glue:text}`noise-accuracy`, where length alone
+# scored {glue:text}`length-accuracy`. At one fixed length it scores {glue:text}`fixed-accuracy`.
+# Correlations estimated from fewer frames scatter more, and that spreads the eigenvalues, even
+# where none is forced to zero.
 
 # %% [markdown]
 # **2. Change.** Most of "the rest" is anger and happiness, so telling it from sadness may only be
-# hearing arousal. Keep just the sad and neutral windows. Which methods survive?
+# hearing arousal. Put the positions of just the sad and neutral windows in `quiet`, and score the
+# methods on those. Which still beat the number of joins?
+
+# %% tags=["answer"]
+quiet = None
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    quiet,
+    lambda kept: (
+        set(window_items.emotion.drop(index=list(kept))) == {"anger", "happiness"}
+        and set(window_items.emotion[list(kept)]) == {"sadness", "neutral"}
+    ),
+    hint="Give whole numbers: the rows of window_items that have either emotion.",
+)
 
 # %% tags=["solution"]
 calm = np.flatnonzero(window_items.emotion.isin(["sadness", "neutral"]))
 calm_items = window_items.iloc[calm]
-answer = report.Table("Balanced accuracy for sadness against neutral speech", source)
+contrast = report.Table("Balanced accuracy for sadness against neutral speech", source)
 for name in inputs:
-    answer[name, "VTC"] = held_out(spectra[name][calm], calm_items, vtc_svm)[ACCURACY]
+    contrast[name, "VTC"] = held_out(spectra[name][calm], calm_items, vtc_svm)[ACCURACY]
     tokens = [token_frames[name][i] for i in calm]
-    answer[name, "Token words"] = held_out(tokens, calm_items)[ACCURACY]
+    contrast[name, "Token words"] = held_out(tokens, calm_items)[ACCURACY]
 joins = held_out([windows[i]["join"].sum() for i in calm], calm_items)[ACCURACY]
-answer["Number of joins only"] = {"VTC": joins, "Token words": joins}
-answer
+contrast["Number of joins only"] = {"VTC": joins, "Token words": joins}
+contrast
+
+# %% tags=["solution", "remove-cell"]
+for glued, column in {"calm-vtc": "VTC", "calm-tokens": "Token words"}.items():
+    report.glue(glued, sum((contrast[name, column] - joins).low > 0 for name in inputs))
 
 # %% [markdown] tags=["solution"]
 # This contrast is the nearer analogue of a clinical one, where neither group is shouting. Judge
-# each cell against the last row, not against 0.5: VTC stays well above it, and the token words do
-# no better than counting joins.
+# each cell against the last row, not against 0.5. By the paired differences, VTC clearly beats the
+# joins for {glue:text}`calm-vtc` of the four inputs, and token words for {glue:text}`calm-tokens`.
 
 # %% [markdown]
-# **3. Build.** Does VTC need *coordination*? Build two controls for the MFCC windows. In one, roll
-# each channel by its own random lag, which keeps its rhythm but not its timing against the others.
-# In the other, shuffle whole frames, which keeps only the correlations within an instant.
+# **3. Build.** Does VTC need *coordination*? Write `roll_apart`, which rolls each channel of a
+# window by its own random lag. That keeps a channel's rhythm, but not its timing against the
+# others. Score VTC of the MFCC windows after it. As a second control, shuffle whole frames, which
+# keeps only the correlations within an instant.
+
+
+# %% tags=["answer"]
+def roll_apart(x, rng):
+    return None
+
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+ramps = np.tile(np.arange(50)[:, None], 6)
+report.check(
+    roll_apart(ramps.copy(), np.random.default_rng(0)),
+    lambda rolled: np.array_equal((rolled - rolled[0]) % 50, ramps) and len(set(rolled[0])) > 1,
+    hint="x has a row for each frame and a column for each channel. Keep its shape.",
+)
 
 # %% tags=["solution"]
 rng = np.random.default_rng(0)
@@ -399,13 +465,19 @@ controls = {
     "Channels rolled apart": lambda x: np.array([np.roll(c, rng.integers(len(c))) for c in x.T]).T,
     "Frames shuffled": rng.permutation,
 }
-answer = report.Table("VTC of MFCC at a spacing of one frame, with structure removed", source)
+removed = report.Table("VTC of MFCC at a spacing of one frame, with structure removed", source)
 for row, change in controls.items():
     rows = [features.vtc_eigenspectra(change(window["MFCC"]), [1]) for window in windows]
-    answer[row, "F1"] = held_out(rows, window_items, vtc_svm)[F1]
-answer
+    removed[row, "F1"] = result = held_out(rows, window_items, vtc_svm)[F1]
+    removed[row, "Minus intact"] = None if row == "Intact" else result - removed["Intact", "F1"]
+removed
+
+# %% tags=["solution", "remove-cell"]
+for glued, row in {"rolled": "Channels rolled apart", "shuffled": "Frames shuffled"}.items():
+    report.glue(glued, report.direction(removed[row, "Minus intact"], *verdicts))
 
 # %% [markdown] tags=["solution"]
-# Rolling destroys the coordination between channels, and the score does not fall. Shuffling
-# destroys time, and it collapses. So on acted sadness, VTC works by sensing how fast each channel
-# moves by itself. Whether that is also so in depression needs the same controls on clinical speech.
+# Rolling destroys the coordination between channels, and the score is {glue:text}`rolled`.
+# Shuffling destroys time, and the score is {glue:text}`shuffled`. A score that survives rolling but
+# not shuffling comes from how fast each channel moves by itself, and not from coordination. To
+# learn which holds in depression, the same controls must be run on clinical speech.
