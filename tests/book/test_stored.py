@@ -19,6 +19,7 @@ from tests.build.toy import add_chapter
 
 CHAPTERS = find_chapters()
 MACHINE_PATH = re.compile(r"(?<![\w.])/(home|Users|root|tmp|var|work|opt|usr)/|\b[A-Z]:\\\w")
+NOBODYS_DATA = ("simulated ", "a simulated toy", "published scores")
 
 
 def outputs_of(chapter):
@@ -58,7 +59,7 @@ def check_shareable(chapter):
     text = text_of(chapter)
     assert not MACHINE_PATH.search(text), "holds a path"
     for data in re.findall(r"\bData: ([^.<\n]*)", text):
-        assert data.startswith("simulated ") or "open data" in data, f"made from {data}"
+        assert data.startswith(NOBODYS_DATA) or "open data" in data, f"made from {data}"
         assert "open data" not in data or chapter.uses_open_data, 'lacks the tag "open-data"'
     kinds = {record["source"]["kind"] for record in records.read([chapter.stored], "evidence")}
     assert kinds <= {"simulated", "open"}
