@@ -9,9 +9,9 @@
 # %% [markdown]
 # # Ratings, and how predictions are scored
 #
-# Emotion has no ground truth. What the papers predict is a *gold standard*, made from six people's
-# opinions, and they score it with one number, the concordance correlation coefficient (CCC). Both
-# choices shape every result in this book.
+# Emotion has no ground truth. What the papers predict is a {term}`gold standard`, made from six
+# people's opinions, and they score it with one number, the concordance correlation coefficient
+# ({term}`CCC`). Both choices shape every result in this book.
 #
 # You will learn
 #
@@ -27,9 +27,11 @@ from itertools import combinations
 
 import matplotlib.pyplot as plt
 import numpy as np
+import seaborn as sns
 
 from affectlib import ccc, report
 from affectlib.datasets import gold_standard, simulate_recola
+from affectlib.emotion import measured_lag
 from affectlib.errors import MissingInputError
 from affectlib.metrics import ccc_score
 
@@ -49,21 +51,23 @@ def raters_of(dimension):
 # %% [markdown]
 # ## Six raters, one trace
 #
-# Each rater watches a recording and moves a slider between $-1$ and $1$. They react late, each by
-# a different amount. They differ on where neutral is, and they leave the slider still for a while.
+# Each rater watches a recording and moves a slider between $-1$ and $1$, once for {term}`arousal`
+# and once for {term}`valence`. They react late, each by a different amount. They differ on where
+# neutral is, and they leave the slider still for a while. The gold standard is close to their mean.
+# Its exact rule needs a measure of agreement, so we begin with that.
 
 # %% tags=["hide-input"]
-minute = slice(round(60 * corpus.rate))
-times = dev[0].times[minute]
+shown = slice(round(60 * corpus.rate))
+times = dev[0].times[shown]
 with report.attempt():
-    fig, axes = plt.subplots(2, sharex=True, figsize=(7, 4.2))
+    fig, axes = plt.subplots(2, sharex=True, figsize=(report.WIDTH, 4.2))
     for ax, dimension in zip(axes, corpus.dimensions, strict=False):
-        lines = ax.plot(times, raters_of(dimension)[0][minute], c=report.COLOURS["muted"], lw=0.7)
-        gold = ax.plot(times, dev[0].ratings[dimension][minute], c=report.COLOURS["gold"], lw=2)
+        lines = ax.plot(times, raters_of(dimension)[0][shown], c=report.COLOURS["muted"], lw=0.7)
+        gold = ax.plot(times, dev[0].ratings[dimension][shown], c=report.COLOURS["gold"], lw=2)
         ax.set(ylabel=dimension.capitalize(), xlim=times[[0, -1]])
     axes[-1].set(xlabel="Time (s)")
     fig.legend(
-        [lines[0], *gold], ["Each rater", "Gold standard"], loc="outside upper right", ncols=2
+        [lines[0], *gold], ["Each rater", "Gold standard"], loc="outside lower center", ncols=2
     )
     report.figure(
         fig,
@@ -74,43 +78,6 @@ with report.attempt():
     )
 
 # %% [markdown]
-# The challenges' gold standard takes its *shape* from the plain mean of the raters, and its *level*
-# from those who agree most with the rest. Let $\bar r_k$ be rater $k$'s mean over the recording,
-# and $w_k$ their mean CCC with the other raters. With $K$ raters,
-#
-# $$g(t) = \frac{1}{K}\sum_k \big(r_k(t) - \bar r_k\big)
-#        + \frac{\sum_k w_k\,\bar r_k}{\sum_k w_k}.$$
-#
-# That is `gold_standard`. How well does one person agree with another, and with the gold standard
-# of the other five?
-
-# %%
-agreement = report.Table("Agreement among the raters, as CCC on dev.", corpus.source, protocol=None)
-rows = "One rater with another", "One rater with the rest", "Our gold standard with the corpus's"
-for row in rows:
-    agreement[row] = dict.fromkeys(map(str.capitalize, corpus.dimensions))
-with report.attempt("pair", "rest"):
-    for dimension in corpus.dimensions:
-        panels = raters_of(dimension)
-        people = range(min(panel.shape[1] for panel in panels))
-        alone = [[panel[:, k] for panel in panels] for k in people]
-        others = [[gold_standard(np.delete(panel, k, 1)) for panel in panels] for k in people]
-        agreement[rows[0], dimension] = np.mean([ccc(a, b) for a, b in combinations(alone, 2)])
-        agreement[rows[1], dimension] = np.mean(list(map(ccc, others, alone, strict=True)))
-        agreement[rows[2], dimension] = ccc(
-            [recording.ratings[dimension] for recording in dev], list(map(gold_standard, panels))
-        )
-    report.glue("pair", agreement[rows[0], "arousal"])
-    report.glue("rest", agreement[rows[1], "arousal"])
-agreement
-
-# %% [markdown]
-# On arousal, two raters agree at {glue:text}`pair`, and one agrees with the rest at
-# {glue:text}`rest`. Keep that second figure in mind as a yardstick: it is what a person scores at
-# the task that the systems are set. It is no ceiling, because a model can learn the panel's average
-# habits, and one person does not try to. The last row checks the formula against the corpus's own
-# gold standard, and is 1 by construction where we computed that ourselves.
-#
 # ## Concordance
 #
 # For a gold standard $x$ and a prediction $y$, {cite:t}`lin1989` defines
@@ -124,28 +91,76 @@ agreement
 #
 # where $\mu$ is a mean and $\sigma$ a standard deviation.
 # Pearson's $\rho$ asks whether the points lie on *some* line. The second factor, at most 1, asks
-# whether that line is $y = x$. Here are four ways to spoil a perfect prediction.
+# whether that line is $y = x$.
+#
+# ### CCC in NumPy
+#
+# Our toy has two predictions of one truth. The first is scattered about the right line, and the
+# second lies close to a wrong one.
+
 
 # %%
+def concordance(x, y):
+    mu_x, mu_y = x.mean(), y.mean()
+    cov = np.mean((x - mu_x) * (y - mu_y))
+    return 2 * cov / (x.var() + y.var() + (mu_x - mu_y) ** 2)
+
+
+truth, noise = np.random.default_rng(0).normal(size=(2, 200))
+toys = {"Scattered": truth + 0.6 * noise, "On a wrong line": 1 + 0.5 * truth + 0.05 * noise}
+
+parts = report.Table("The two factors of CCC, on a simulated toy", None, None, digits=2)
+for name, y in toys.items():
+    assert np.allclose(concordance(truth, y), ccc(truth, y))
+    rho = np.corrcoef(truth, y)[0, 1]
+    second = 2 * truth.std() * y.std() / (truth.var() + y.var() + (truth.mean() - y.mean()) ** 2)
+    assert np.allclose(rho * second, ccc(truth, y))
+    parts[name] = {"Pearson": rho, "Second factor": second, "CCC": concordance(truth, y)}
+parts
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, sharex=True, sharey=True, figsize=(report.WIDTH, 2.9))
+for ax, (name, y) in zip(axes, toys.items(), strict=True):
+    sns.scatterplot(x=truth, y=y, s=12, ax=ax)
+    ax.axline((0, 0), slope=1, color=report.COLOURS["gold"], linestyle="--", linewidth=1)
+    ax.set(title=name, xlabel="Truth, x", ylabel="Prediction, y", xlim=(-4, 4), ylim=(-4, 4))
+report.figure(
+    fig,
+    "ccc-toy",
+    caption="CCC measures closeness to the dashed line, y = x",
+    alt="Left: a loose cloud of points along the diagonal. Right: a tight line of points that is "
+    "flatter and higher than the diagonal.",
+    source="a simulated toy",
+)
+
+# %% [markdown]
+# Pearson's correlation prefers the second prediction, and CCC the first. Here is how that looks in
+# time: four ways to spoil a perfect prediction of one {term}`dev` speaker's arousal.
+
+# %%
+minute = slice(round(60 * corpus.rate))
 x = dev[0].ratings["arousal"][minute]
 late = round(2 * corpus.rate)
 spoilt = {
-    "One standard deviation too high": x + x.std(),
+    "One deviation too high": x + x.std(),
     "A third of the spread": x.mean() + (x - x.mean()) / 3,
     "Noisy": x + np.random.default_rng(run.seed).normal(0, x.std() / 2, len(x)),
     "Two seconds late": np.concatenate([np.full(late, x[0]), x[:-late]]),
 }
+
+# %% tags=["remove-cell"]
 report.glue("late", ccc(x, spoilt["Two seconds late"]))
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(2, 2, sharex=True, sharey=True, figsize=(7, 4.4))
+fig, axes = plt.subplots(2, 2, sharex=True, sharey=True, figsize=(report.WIDTH, 4.4))
 for ax, (name, y) in zip(axes.flat, spoilt.items(), strict=True):
-    lines = ax.plot(times, y, color=report.COLOURS["arousal"], lw=0.4 if name == "Noisy" else 1.4)
-    lines += ax.plot(times, x, color=report.COLOURS["gold"], lw=1.2)
+    colour, width = report.COLOURS["arousal"], 0.4 if name == "Noisy" else 1.4
+    sns.lineplot(x=times, y=y, estimator=None, color=colour, linewidth=width, ax=ax)
+    sns.lineplot(x=times, y=x, estimator=None, color=report.COLOURS["gold"], linewidth=1.2, ax=ax)
     ax.set_title(f"{name}\nPearson {np.corrcoef(x, y)[0, 1]:.2f}, CCC {ccc(x, y):.2f}")
     ax.set(xlabel="Time (s)", ylabel="Arousal")
     ax.label_outer()
-fig.legend(lines, ["Prediction", "Gold standard"], loc="outside upper right", ncols=2)
+fig.legend(ax.lines, ["Prediction", "Gold standard"], loc="outside lower center", ncols=2)
 report.figure(
     fig,
     "ccc-and-pearson",
@@ -160,6 +175,63 @@ report.figure(
 # paper centres and scales its arousal predictions. The last one matters most for what follows: a
 # prediction that is perfect but two seconds out scores {glue:text}`late`. {cite:t}`huang2015` found
 # delays of 2 s and 4 s, and [a later chapter](04_annotation_delay.ipynb) deals with them.
+#
+# ## The gold standard
+#
+# The challenges' gold standard takes its *shape* from the plain mean of the raters, and its *level*
+# from those who agree most with the rest. Let $\bar r_k$ be rater $k$'s mean over the recording,
+# and $w_k$ their mean CCC with the other raters. With $K$ raters,
+#
+# $$g(t) = \frac{1}{K}\sum_k \big(r_k(t) - \bar r_k\big)
+#        + \frac{\sum_k w_k\,\bar r_k}{\sum_k w_k}.$$
+#
+# The library's `gold_standard` does the same, and counts a negative weight as zero. Here are three
+# toy raters, of whom the last sits too high, and so has less say in the level.
+
+# %%
+r = truth + np.array([[0.0], [0.2], [2.0]])  # one row for each rater
+K, r_bar = len(r), r.mean(axis=1)
+w = np.array([np.mean([concordance(r[k], r[j]) for j in range(K) if j != k]) for k in range(K)])
+g = (r - r_bar[:, None]).mean(axis=0) + w @ r_bar / w.sum()
+
+assert np.allclose(g, gold_standard(r.T))
+print(f"Weights {w.round(2)}; level {g.mean():.2f}, where the plain mean has {r.mean():.2f}")
+
+# %% [markdown]
+# How well does one of the corpus's raters agree with another, and with the gold standard of all
+# the others?
+
+
+# %%
+@report.optional
+def agreement_on(dimension):
+    panels = raters_of(dimension)
+    people = range(min(panel.shape[1] for panel in panels))
+    alone = [[panel[:, k] for panel in panels] for k in people]
+    others = [[gold_standard(np.delete(panel, k, 1)) for panel in panels] for k in people]
+    supplied = [recording.ratings[dimension] for recording in dev]
+    return {
+        "One with another": np.mean([ccc(a, b) for a, b in combinations(alone, 2)]),
+        "One with the rest": np.mean(list(map(ccc, others, alone, strict=True))),
+        "Our rule with the corpus's": ccc(supplied, list(map(gold_standard, panels))),
+    }
+
+
+agreement = report.Table("Agreement among the raters, as CCC on dev.", corpus.source, protocol=None)
+for dimension in corpus.dimensions:
+    agreement[dimension.capitalize()] = agreement_on(dimension)
+agreement
+
+# %% tags=["remove-cell"]
+report.glue("pair", agreement["Arousal", "One with another"])
+report.glue("rest", agreement["Arousal", "One with the rest"])
+
+# %% [markdown]
+# On arousal, two raters agree at {glue:text}`pair`, and one agrees with the rest at
+# {glue:text}`rest`. Keep that second figure in mind as a yardstick: it is what a person scores at
+# the task that the systems are set. It is no ceiling, because a model can learn the panel's average
+# habits, and one person does not try to. The last column checks the formula against the corpus's
+# own gold standard, and is 1 by construction where we computed that ourselves.
 #
 # ## Pooled, or per recording?
 #
@@ -182,15 +254,17 @@ for dimension in corpus.dimensions:
             "Pooled": ccc_score(gold, traces, speakers),
             "Per recording": ccc(gold, traces, per_recording=True),
         }
-report.glue("flat", pooling["Arousal, knowing the means", "Pooled"])
 pooling
 
+# %% tags=["remove-cell"]
+report.glue("flat", pooling["Arousal, knowing the means", "Pooled"])
+
 # %% [markdown]
-# Nine flat lines score {glue:text}`flat` on arousal when pooled, and exactly 0 per recording. The
+# Flat lines score {glue:text}`flat` on arousal when pooled, and exactly 0 per recording. The
 # pooled score pays for telling speakers apart as well as for following each one. Neither score is
 # wrong, but they answer different questions, and figures from the two conventions cannot be
-# compared. The brackets are a 95% interval from resampling speakers, which
-# [has its own chapter](18_intervals.ipynb).
+# compared. The brackets are a 95% {term}`bootstrap interval`, found by redrawing the speakers,
+# which [has its own chapter](18_intervals.ipynb).
 #
 # ## Take-aways
 #
@@ -206,14 +280,14 @@ pooling
 # %% tags=["solution"]
 rng = np.random.default_rng(run.seed)
 fitted = 0.6 * rng.standard_normal(200_000)
-truth = fitted + 0.8 * rng.standard_normal(len(fitted))
+target = fitted + 0.8 * rng.standard_normal(len(fitted))
 stretching = report.Table(
     "Stretching a least-squares prediction of Gaussian toy data.", None, None, digits=2
 )
 for label, gain in {"As fitted": 1, "To the truth's spread": 1 / 0.6, "Further": 2.5}.items():
     stretching[label] = {
-        "CCC": ccc(truth, gain * fitted),
-        "Mean squared error": np.mean((truth - gain * fitted) ** 2),
+        "CCC": ccc(target, gain * fitted),
+        "Mean squared error": np.mean((target - gain * fitted) ** 2),
     }
 stretching
 
@@ -224,28 +298,46 @@ stretching
 # knows more.
 
 # %% [markdown]
-# **2. Change.** Raters are expensive. In a simulation the hidden emotion is known, so score the
-# gold standard of one, two, three and six raters against it. Then repeat with the raters' lag
-# switched off. Which helps more: hiring five more raters, or undoing the lag?
+# **2. Change.** Raters are expensive. In a simulation the hidden emotion is known, so the cell
+# below can score the gold standard of a few raters against it. Simulate the same corpus with the
+# raters' lag for arousal switched off, and call it `punctual`. Which helps one rater more: hiring
+# five others, or undoing the lag?
+
+# %%
+flawless = dict.fromkeys(["arousal_lag", "rater_bias", "rater_noise", "rater_step"], 0)
+hidden = [r.ratings["arousal"] for r in simulate_recola(seed=run.seed, **flawless)]
+
+
+def against_hidden(simulated, n_raters):
+    """Return the mean CCC with the hidden arousal, over every choice of that many raters."""
+    panels = [r.raters["arousal"] for r in simulated]
+    choices = combinations(range(6), n_raters)
+    return np.mean([ccc(hidden, [gold_standard(p[:, c]) for p in panels]) for c in choices])
+
+
+usual = simulate_recola(seed=run.seed)
+hiring = report.Table("CCC with the hidden arousal.", usual.source, None, digits=2)
+hiring["With lag"] = {f"Panel of {n}": against_hidden(usual, n) for n in (1, 2, 6)}
+hiring
+
+# %% tags=["answer"]
+punctual = None
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    punctual,
+    lambda simulated: (
+        measured_lag(hidden[0], simulated[0].ratings["arousal"], simulated.rate) < 0.5
+        and 0.5 < against_hidden(simulated, 1) < 0.99
+    ),
+    hint="Keep the seed, and switch off the lag alone: the raters keep their other flaws.",
+)
 
 # %% tags=["solution"]
-flawless = dict.fromkeys(["rater_bias", "rater_noise", "rater_step"], 0)
-hidden = [r.ratings["arousal"] for r in simulate_recola(seed=run.seed, arousal_lag=0, **flawless)]
-panels = {
-    "With lag": simulate_recola(seed=run.seed),
-    "Without": simulate_recola(seed=run.seed, arousal_lag=0),
-}
-hiring = report.Table(
-    "CCC with the hidden arousal.", panels["Without"].source, None, digits=2, corner="Raters"
-)
-for label, panel in panels.items():
-    for size in (1, 2, 3, 6):
-        hiring[str(size), label] = np.mean(
-            [
-                ccc(hidden, [gold_standard(r.raters["arousal"][:, chosen]) for r in panel])
-                for chosen in combinations(range(6), size)
-            ]
-        )
+no_lag = simulate_recola(seed=run.seed, arousal_lag=0)
+hiring["Without"] = {f"Panel of {n}": against_hidden(no_lag, n) for n in (1, 2, 6)}
+assert hiring["Without", "Panel of 1"] > hiring["With lag", "Panel of 6"]
 hiring
 
 # %% [markdown] tags=["solution"]
@@ -254,21 +346,49 @@ hiring
 
 # %% [markdown]
 # **3. Build.** Without a hidden truth, estimate how well the gold standard would agree with that of
-# six *other* raters. Correlate the means of two halves of the panel, and step the result $r$ up to
-# a whole panel with the Spearman-Brown formula, $2r/(1 + r)$. What does it say of the best
-# correlation that a model could reach?
+# six *other* raters. Write `reliability`, for an array of frames by raters. Correlate the means of
+# two halves of the panel, average over the ways to halve it, and step the result $r$ up to a whole
+# panel with the Spearman-Brown formula, $2r/(1 + r)$. What does it say of the best correlation that
+# a model could reach?
+
+
+# %% tags=["answer"]
+def reliability(panel):
+    return None
+
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    reliability(np.array([[1.0, 2, 1, 3], [2, 1, 3, 2], [3, 4, 2, 5], [4, 3, 5, 4], [5, 5, 4, 4]])),
+    0.8662,
+    tolerance=1e-3,
+    hint="Each column is a rater. Average the correlations first, and then apply the formula.",
+)
+
 
 # %% tags=["solution"]
-with report.attempt():
-    for dimension in corpus.dimensions:
-        n_raters = min(panel.shape[1] for panel in raters_of(dimension))
-        everyone = np.vstack([panel[:, :n_raters] for panel in raters_of(dimension)])
-        halves = [
-            np.corrcoef(everyone[:, half].mean(1), np.delete(everyone, half, 1).mean(1))[0, 1]
-            for half in combinations(range(n_raters), n_raters // 2)
-        ]
-        reliability = 2 * np.mean(halves) / (1 + np.mean(halves))
-        print(f"{dimension}: reliability {reliability:.2f}, ceiling {reliability**0.5:.2f}")
+def split_half(panel):
+    n_raters = panel.shape[1]
+    halves = [
+        np.corrcoef(panel[:, half].mean(1), np.delete(panel, half, 1).mean(1))[0, 1]
+        for half in combinations(range(n_raters), n_raters // 2)
+    ]
+    return 2 * np.mean(halves) / (1 + np.mean(halves))
+
+
+@report.optional
+def ceiling_for(dimension):
+    panels = raters_of(dimension)
+    n_raters = min(panel.shape[1] for panel in panels)
+    share = split_half(np.vstack([panel[:, :n_raters] for panel in panels]))
+    return {"Reliability": share, "Ceiling": share**0.5}
+
+
+ceilings = report.Table("The panel's reliability, on dev.", corpus.source, None, digits=2)
+for dimension in corpus.dimensions:
+    ceilings[dimension.capitalize()] = ceiling_for(dimension)
+ceilings
 
 # %% [markdown] tags=["solution"]
 # If the raters' errors are independent, the reliability is the share of the gold standard's
