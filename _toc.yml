@@ -46,6 +46,7 @@ parts:
     chapters:
       - file: notebooks/23_claims
       - file: notebooks/24_replication
+      - file: notebooks/25_reproduction
   - caption: Look-up
     chapters:
       - file: book/paper-index

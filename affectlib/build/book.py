@@ -75,6 +75,9 @@ def build_book(
         build.assemble(chapters)
         build.keep_earlier_results()
         output.publish()
+    if any(each.is_from_a_paper for each in corpora):
+        page = output.path / "html" / "notebooks" / "25_reproduction.html"
+        say(f"The page that sets your results against the published ones: {page}")
     return output.path / "html" / "index.html"
 
 
@@ -124,9 +127,10 @@ class _Build:
     def obtain(self, chapters: list[Chapter], chosen: list[Chapter]) -> None:
         """Put each chapter in the draft: an identical earlier run, a new one, or stored outputs."""
         lacking = _lacking_open_data([each for each in chapters if each in chosen], self.say)
+        # All are made first, so that no ledger's recipe depends on another ledger's file.
+        recipes = {each: self._recipe(each, each in lacking) for each in chapters}
         pending = {}
-        for chapter in chapters:
-            recipe = self._recipe(chapter, chapter in lacking)
+        for chapter, recipe in recipes.items():
             if result := run_chapter.stored(recipe, Runner(self.executed, 1)):
                 self._add(chapter, result)
                 self.say(f"{chapter.name}: unchanged since an earlier build")

@@ -10,6 +10,7 @@ from affectlib.build.chapters import Chapter
 from affectlib.build.errors import BuildError
 from affectlib.build.options import BuildOptions
 from affectlib.datasets.recola import nearest_release
+from affectlib.report.papers import CORPORA
 
 INTERVIEWS, OWN = "interviews", ""
 
@@ -21,6 +22,7 @@ class GivenCorpus:
     folder: Path
     kind: str
     files: Sequence[Path]  # only those that are read
+    is_from_a_paper: bool = False  # RECOLA or DAIC-WOZ, or a simulation in its layout
 
     @property
     def size(self) -> int:
@@ -51,7 +53,8 @@ def check_corpora(options: BuildOptions, say: Callable[[str], None]) -> list[Giv
         if kind in corpora:
             first = corpora[kind].folder
             raise BuildError(f"{first} and {folder} would feed the same chapters: give one")
-        corpora[kind] = GivenCorpus(folder.resolve(), kind, report.files)
+        is_from_a_paper = report.source.name in CORPORA
+        corpora[kind] = GivenCorpus(folder.resolve(), kind, report.files, is_from_a_paper)
     return list(corpora.values())
 
 

@@ -51,7 +51,7 @@ def test_the_record_and_the_exports_are_written(built):
     record = json.loads((built / "record.json").read_bytes())
     assert record["seed"] == 1
     assert record["inputs"][0]["files"]
-    assert list(record["chapters"].values()).count("run") == 3  # with the ledger
+    assert list(record["chapters"].values()).count("run") == 4  # with the two ledgers
     for pattern in ("tables/*table-2015-3.csv", "tables/*table-2015-3.tex", "figures/*.pdf"):
         assert any(built.glob(pattern))
 

@@ -232,6 +232,23 @@ def test_the_ledger_sees_the_other_chapters_and_follows_their_changes(build, opt
     assert list(build(options)) == ["01_first", "03_ledger"]
 
 
+def test_a_second_ledger_does_not_run_again_because_of_the_first(build, options, root):
+    for name in ("03_ledger", "04_ledger"):
+        add_chapter(root, name, tags=["ledger"])
+    build(options)
+    assert build(options) == {}
+
+
+@pytest.mark.parametrize(("layout", "is_named"), [("recola-2015", True), ("folder", False)])
+def test_a_build_on_a_papers_corpus_names_the_page_to_send(build, options, root, layout, is_named):
+    add_chapter(root, "01_first", "run.emotion_corpus(2015), run.own_corpus()")
+    datasets.write_simulated(layout, corpus := root.parent / "corpus")
+    page = options.out / "html" / "notebooks" / "25_reproduction.html"
+    said = []
+    build(replace(options, emotion_corpus=[corpus]), say=said.append)
+    assert said[-1].endswith(str(page)) == is_named
+
+
 def test_a_build_without_solutions_removes_those_of_the_last(build, options):
     build(options)
     build(replace(options, solutions=False, only=["first"]))
