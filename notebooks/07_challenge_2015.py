@@ -9,9 +9,10 @@
 # %% [markdown]
 # # The 2015 challenge entries
 #
-# So far every score has come from the dev speakers, on whom the settings were chosen. The AV+EC
-# 2015 challenge {cite:p}`ringeval2015` kept the ratings of nine more speakers to itself, and
-# scored the predictions that teams sent in. {cite:t}`huang2015` sent five sets.
+# So far every score has come from the {term}`dev` speakers, on whom the settings were chosen. The
+# {term}`AV+EC <AVEC>` 2015 challenge {cite:p}`ringeval2015` kept the ratings of nine more speakers,
+# the test {term}`partition`, to itself, and scored the predictions that teams sent in.
+# {cite:t}`huang2015` sent five sets.
 #
 # You will learn
 #
@@ -23,10 +24,9 @@
 options = {}  # `affectlib build` passes your corpus folders here
 
 # %%
-from itertools import product
-
 import matplotlib.pyplot as plt
 import numpy as np
+import seaborn as sns
 from sklearn.linear_model import Ridge
 
 from affectlib import RVMRegressor, report
@@ -47,14 +47,17 @@ corpus = run.emotion_corpus(2015)
 settings = report.settings("emotion_2015")
 corpus, modalities = report.usable_modalities(corpus, settings.modalities)
 
+# Where the corpus lacks an input, these return "needs ..." and the rest of the chapter runs.
+score, add_audio_features = map(report.optional, (score, add_audio_features))
+
 # %% tags=["hide-input"]
 report.diagram(
-    "Fit on\ntrain",
-    "Choose steps\non dev\n(Table 9)",
-    "Fit on\ntrain and dev",
-    "Predict\ntest",
-    "Organisers\nscore\n(Table 10)",
-    highlight=["Choose steps\non dev\n(Table 9)"],
+    "Fit on train",
+    "Choose steps on dev\n(Table 9)",
+    "Fit on train and dev",
+    "Predict test",
+    "Organisers score it\n(Table 10)",
+    highlight=["Choose steps on dev\n(Table 9)"],
     name="challenge-route",
     caption="The route of an entry. Nothing flows back from the test ratings",
     alt="Five steps: fit on train, choose the steps on dev, fit on train and dev, predict test, "
@@ -64,9 +67,12 @@ report.diagram(
 # %% [markdown]
 # ## Five entries
 #
-# All five [compensate for the delay](04_annotation_delay.ipynb) and end in an
-# [output-associative (OA) back end](05_fusion.ipynb). Two also use the
-# [ComParE audio features](06_audio_only.ipynb).
+# All five compensate for the {term}`annotation delay`. Their *front ends* are {term}`SVRs <SVR>` or
+# {term}`RVMs <RVM>` that predict {term}`arousal` and {term}`valence` from one {term}`modality` or
+# several. Their *back end* reads a window of those predictions, the output-associative (OA) matrix
+# of [the fusion chapter](05_fusion.ipynb). That is {term}`OA fusion`, or {term}`OA regression` if
+# it reads the features as well. Two entries also use the {term}`ComParE` features of
+# [the audio chapter](06_audio_only.ipynb).
 #
 # | Entry | Front ends | Back end |
 # |---|---|---|
@@ -74,16 +80,14 @@ report.diagram(
 # | 2 | One RVM on the joined modalities | RVM, on the OA matrix and the features |
 # | 3 | As 2, with ComParE joined too | As 2, with ComParE among the features |
 # | 4 | An SVR and an RVM for each modality | As 2 |
-# | 5 | As 4, with other values of $C$, and with ComParE for arousal | As 2 |
+# | 5 | As 4, with other values of the SVRs' {term}`C`, and with ComParE for arousal | As 2 |
 #
 # Entries 1, 2 and 4 are systems of the fusion chapter.
 
 # %%
 dimensions = list(settings.delay)
-rvm = {
-    name: RVMRegressor(max_iter=steps, fit_intercept=settings.fit_intercept, rules="textbook")
-    for name, steps in settings.rvm_steps.items()
-}
+rvm_options = {"fit_intercept": settings.fit_intercept, "rules": settings.rvm_rules}
+rvm = {name: RVMRegressor(steps, **rvm_options) for name, steps in settings.rvm_steps.items()}
 compensated = {"delay": settings.delay, "realign": settings.realign}
 oa = {"window": settings.oa_window, "stacking_cv": settings.stacking_folds or None}
 
@@ -104,7 +108,7 @@ def one_rvm(names):
 
 def oa_regression(first_stage, names):
     """Return an OA-RVM that also sees the named features, with its steps to be chosen on dev."""
-    back_end = RVMRegressor(fit_intercept=settings.fit_intercept, rules="textbook")
+    back_end = RVMRegressor(**rvm_options)
     system = OARegression(
         first_stage, back_end, modalities=names, feature_delays=settings.delay, **oa
     )
@@ -130,55 +134,69 @@ names = {
 # on valence, so only arousal gets front ends for it. That is the "5/4" in its name.
 
 # %%
-on_dev = report.PaperTable(2015, 9, corpus.source, "paper", "Entries 1 to 5, in order")
-with on_dev.attempt(names[3], names[5]):
-    corpus = add_audio_features(corpus, "compare", window=settings.compare_window)
-    with_compare = [*modalities, "compare"]
-    entries[3] = oa_regression(one_rvm(with_compare), with_compare)
+with_compare = [*modalities, "compare"]
+entries[3] = oa_regression(one_rvm(with_compare), with_compare)
 
-    penalties, arousal_only = settings.fifth_entry_svr_c, {"dimensions": ["arousal"]}
-    fifth = svrs(["compare"], penalties, **arousal_only) + rvms(["compare"], **arousal_only)
-    entries[5] = oa_regression(svrs(modalities, penalties) + four_rvms + fifth, modalities)
+penalties, arousal_only = settings.fifth_entry_svr_c, {"dimensions": ["arousal"]}
+fifth = svrs(["compare"], penalties, **arousal_only) + rvms(["compare"], **arousal_only)
+entries[5] = oa_regression(svrs(modalities, penalties) + four_rvms + fifth, modalities)
+
+richer = add_audio_features(corpus, "compare", window=settings.compare_window)
+if not isinstance(richer, report.Missing):
+    corpus = richer  # entries share their front ends' fits only on one and the same corpus
+data = {1: corpus, 2: corpus, 3: richer, 4: corpus, 5: richer}
 
 # %% [markdown]
 # ## On dev
 #
-# Each OA-RVM's number of steps $s$ is the one that scores best on dev,
+# For an RVM back end, the number of steps $s$ is the one with the best {term}`CCC` on dev,
 #
 # $$
 # s^\ast = \operatorname*{arg\,max}_{s \in \{10, 20, \dots, 100\}}
 #   \mathrm{CCC}\bigl(y_\text{dev},\ \hat{y}_\text{dev}^{(s)}\bigr),
 # $$
 #
-# and the table reports that same best score. This is the `paper` protocol. The delays, the SVRs'
-# $C$ and the front ends' steps are the authors', who chose them on RECOLA's dev speakers too.
+# and the table reports that same best score. This is the `paper` {term}`protocol`. The delays, the
+# SVRs' $C$ and the front ends' steps are the authors', who chose them on {term}`RECOLA`'s dev
+# speakers too. The table also quotes the organisers' own system, the {term}`baseline`.
+
 
 # %%
+@report.optional
+def choose_on_dev(entry, data):
+    """Return the entry fitted on train, with its steps fixed at those that dev prefers."""
+    fitted = fit_clone(entry, data.partition("train"), data.partition("dev"))
+    return fitted.system_ if isinstance(fitted, StepSearch) else fitted
+
+
 train, dev = corpus.partition("train"), corpus.partition("dev")
-chosen = {}  # each entry with its settings fixed
-for number, entry in sorted(entries.items()):
-    with on_dev.attempt(names[number]):
-        fitted = fit_clone(entry, train, dev)
-        on_dev[names[number]] = score(fitted.predict(dev), dev)
-        chosen[number] = fitted.system_ if isinstance(fitted, StepSearch) else fitted
+chosen = {number: choose_on_dev(entries[number], data[number]) for number in names}
+
+on_dev = report.PaperTable(2015, 9, corpus.source, "paper", "Entries 1 to 5, in order")
+for number, name in names.items():
+    on_dev[name] = score(chosen[number].predict(dev), dev)
 on_dev
 
 # %% [markdown]
 # The paper counts 8, 16 and 18 sets of predictions in entries 1, 4 and 5. With four modalities, we
 # should find the same in the systems that we have just fitted.
 
+
 # %% tags=["hide-input"]
+@report.optional
+def size_of(system):
+    design = system.columns("arousal")
+    windows = design[design.kind != "feature"]
+    return {
+        "Sets of predictions": windows.groupby(["source", "kind"]).ngroups,
+        "OA columns": len(windows),
+        "Features": len(design) - len(windows),
+    } | {f"Steps, {d}": getattr(model, "max_iter", None) for d, model in system.models_.items()}
+
+
 sizes = report.Table("What each back end sees", corpus.source, None, corner="Entry")
-for number, name in names.items():
-    with sizes.attempt(number):
-        on_dev[name, "arousal"]  # says so if the row needs an input
-        design = chosen[number].columns("arousal")
-        windows = design[design.kind != "feature"]
-        sizes[number, "Sets of predictions"] = windows.groupby(["source", "kind"]).ngroups
-        sizes[number, "OA columns"] = len(windows)
-        sizes[number, "Features"] = len(design) - len(windows)
-        for d, model in chosen[number].models_.items():
-            sizes[number, f"Steps, {d}"] = getattr(model, "max_iter", None)
+for number in names:
+    sizes[number] = size_of(chosen[number])
 sizes
 
 # %% [markdown]
@@ -188,21 +206,26 @@ sizes
 # and dev together, with the steps as chosen, and predicts the test speakers. Nothing is chosen on
 # test: the library refuses to run a `paper` search there.
 #
-# The challenge releases hold no test ratings. On such a copy these rows say so, and
-# the build writes each entry's predictions under `predictions/` in its output folder, as ARFF files
-# in the gold standard's format.
+# The challenge releases hold no test ratings. On such a copy these rows say so, and the build
+# writes each entry's predictions under `predictions/` in its output folder, as ARFF files, which is
+# the text format of the {term}`gold standard`.
+
 
 # %%
+@report.optional
+def submit(system, number):
+    """Fit on train and dev, and predict test. Save the predictions if they cannot be scored."""
+    predictions = cross_predict(system, corpus, cv="test")
+    if run.export and not all(r.ratings for r in corpus.partition("test")):
+        write_predictions(predictions, corpus, run.export / f"entry-{number}")
+    return predictions
+
+
+submitted = {number: submit(chosen[number], number) for number in names}
+
 on_test = report.PaperTable(2015, 10, corpus.source, "paper", "Entries 1 to 5, in order")
-unrated = any(r.partition == "test" and not r.ratings for r in corpus)
-submitted = {}
 for number, name in names.items():
-    with on_test.attempt(name):
-        on_dev[name, "arousal"]  # an entry that could not be built lacks the same input here
-        submitted[number] = cross_predict(chosen[number], corpus, cv="test")
-        if unrated and run.export:
-            write_predictions(submitted[number], corpus, run.export / f"entry-{number}")
-        on_test[name] = score(submitted[number], corpus)
+    on_test[name] = score(submitted[number], corpus)
 on_test
 
 # %% [markdown]
@@ -214,23 +237,27 @@ on_test
 #
 # One check needs no test ratings. A linear model follows a feature wherever it goes, so a test
 # speaker with one wild feature gets predictions far off the rating scale, and a few seconds of
-# those can ruin a pooled CCC. The authors saw something like this: skin conductance gave
-# abnormally high valence on test, which is one reason why no entry uses it. So compare the range
-# of the predictions with that of the ratings.
+# those can ruin a CCC, which pools the {term}`frames <Frame>` of all the speakers. The authors saw
+# something like this: skin conductance ({term}`EDA`) gave abnormally high valence on test, which is
+# one reason why no entry uses it. So compare the range of the predictions with that of the ratings.
+
 
 # %% tags=["hide-input"]
-ranges = report.Table(
-    "Range of the known ratings, and of each entry's test predictions",
-    corpus.source,
-    None,
-    digits=2,
-)
-known = {d: {r.id: r.rating(d) for r in (*train, *dev)} for d in dimensions}
-sent = {f"Entry {number}": predictions for number, predictions in submitted.items()}
-for row, by_dimension in {"Train and dev ratings": known, **sent}.items():
+@report.optional
+def extremes(by_dimension):
+    cells = {}
     for d, traces in by_dimension.items():
         values = np.concatenate(list(traces.values()))
-        ranges[row] = {f"Lowest {d}": values.min(), f"Highest {d}": values.max()}
+        cells |= {f"Lowest {d}": values.min(), f"Highest {d}": values.max()}
+    return cells
+
+
+caption = "Range of the known ratings, and of each entry's test predictions"
+ranges = report.Table(caption, corpus.source, None, digits=2)
+known = {d: {r.id: r.rating(d) for r in (*train, *dev)} for d in dimensions}
+ranges["Train and dev ratings"] = extremes(known)
+for number, predictions in submitted.items():
+    ranges[f"Entry {number}"] = extremes(predictions)
 ranges
 
 # %% [markdown]
@@ -243,17 +270,17 @@ ranges
 
 # %% tags=["hide-input"]
 published = [report.published(2015, 9), report.published(2015, 10)]
-fig, axes = plt.subplots(1, 2, figsize=(7, 3.4))
+fig, axes = plt.subplots(1, 2, figsize=(report.WIDTH, 3.4))
 for ax, dimension in zip(axes, ("Arousal", "Valence"), strict=True):
     for (number, name), colour, marker in zip(
         names.items(), report.PALETTE[2:], "osD^v", strict=True
     ):
         values = [table[name, dimension] for table in published]
-        ax.plot(values, marker=marker, color=colour, label=f"Entry {number}")
-    ax.set_xticks([0, 1], ["Dev", "Test"])
+        style = {"marker": marker, "color": colour, "label": f"Entry {number}"}
+        sns.lineplot(x=["Dev", "Test"], y=values, **style, legend=False, ax=ax)
     ax.set(title=dimension, xlim=(-0.15, 1.15))
 axes[0].set_ylabel("Published CCC")
-fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
 report.figure(
     fig,
     "dev-to-test-2015",
@@ -261,26 +288,26 @@ report.figure(
     "paper",
     alt="Lines from dev to test. Entry 3 leads on dev in both dimensions and entry 4 leads on "
     "test. For arousal the five are spread widely on dev and close together on test.",
+    source="the 2015 paper's tables",
 )
 
 # %% [markdown]
 # Entry 3 led on dev in both dimensions, and lost 0.11 of arousal on test. Entry 4, last on dev for
 # valence, won both on test. ComParE's lead of 0.10 in arousal (entry 3 over entry 2) vanished. That
 # could be overfitting to dev, or simply what happens when nine speakers are swapped for nine
-# others. Single numbers cannot say, but paired intervals show how large such accidents are. Here
-# is each of our entries against entry 4.
+# others. Single numbers cannot say, but the {term}`intervals <Bootstrap interval>` of
+# {term}`paired differences <Paired difference>` show how large such accidents are. Here is each of
+# our entries against entry 4.
 
 
 # %%
-columns = {
-    f"{d.capitalize()} on {part}": (table, d)
-    for part, table in {"dev": on_dev, "test": on_test}.items()
-    for d in dimensions
-}
+tables = {"on dev": on_dev, "on test": on_test}
+columns = [f"{d.capitalize()} {part}" for part in tables for d in dimensions]
+
 differences = report.Table("CCC minus entry 4's", corpus.source, "paper", columns=columns)
-for number, (column, (table, d)) in product((1, 2, 3, 5), columns.items()):
-    with differences.attempt(cell := (f"Entry {number}", column)):
-        differences[cell] = table[names[number], d] - table[names[4], d]
+for number in (1, 2, 3, 5):
+    for part, table in tables.items():
+        differences[f"Entry {number}", part] = table[names[number]] - table[names[4]]
 differences
 
 # %% [markdown]
@@ -289,18 +316,23 @@ differences
 # Another way to ask is to draw the speakers again, and see who wins. A table's scores all carry the
 # same resamples of the speakers, so we can count how often each entry comes first.
 
+
 # %%
+def share_won(scores):
+    """Return the share of resamples in which each score is highest. A tie is shared."""
+    present = {row: s for row, s in scores.items() if not isinstance(s, report.Missing)}
+    if not present:
+        return scores
+    resamples = np.array([s.resamples for s in present.values()])  # entries by resamples
+    first = np.isclose(resamples, resamples.max(axis=0))
+    return scores | dict(zip(present, np.mean(first / first.sum(axis=0), axis=1), strict=True))
+
+
 wins = report.Table("Share of resamples won", corpus.source, "paper", columns=columns, digits=2)
-for column, (table, d) in columns.items():
-    scored = {}
-    for number, name in names.items():
-        with wins.attempt((f"Entry {number}", column)):
-            scored[f"Entry {number}"] = table[name, d].resamples
-    if scored:
-        resamples = np.array(list(scored.values()))  # entries by resamples
-        first = np.isclose(resamples, resamples.max(axis=0))
-        for row, share in zip(scored, np.mean(first / first.sum(axis=0), axis=1), strict=True):
-            wins[row, column] = share  # a tie is shared
+for part, table in tables.items():
+    for d in dimensions:
+        for number, share in share_won({n: table[name, d] for n, name in names.items()}).items():
+            wins[f"Entry {number}", f"{d} {part}"] = share
 wins
 
 # %% [markdown]
@@ -324,14 +356,14 @@ wins
 #
 # ## Exercises
 #
-# The first two use a small simulated corpus and a feature-level RVM with the planted delays, so
-# that they run in a moment.
+# The first two use a small simulated corpus and one RVM on the joined modalities, with the planted
+# delays, so that they run in a moment.
 
 # %%
 small = simulate_recola(seed=run.seed)
 pool, test = small.partition("train", "dev"), small.partition("test")
 simple = FeatureFusion(rvm, settings.modalities, delay=EmotionEffects().lags)
-predicted = cross_predict(simple, small, cv="test")["arousal"]
+retrained = fit_clone(simple, pool)
 
 # %% [markdown]
 # **1. Predict.** Retraining on train and dev doubles the training speakers from 9 to 18. Sketch the
@@ -359,11 +391,12 @@ report.figure(
 # train on: their width comes from the nine *test* speakers.
 
 # %% [markdown]
-# **2. Change.** Give one test speaker a faulty microphone: for two seconds, multiply their audio
-# features by 100. That is under 0.4% of the test frames. What happens to the pooled CCC? Then
-# repair it as well as you can without the test ratings.
+# **2. Change.** The cell below gives one test speaker a faulty microphone: for two seconds, their
+# audio features are multiplied by 100. That is under 0.4% of the test frames. Score the
+# predictions, `wild`, with `score({"arousal": wild}, test)`. Then change them as well as you can
+# without the test ratings, and call the result `repaired`.
 
-# %% tags=["solution"]
+# %%
 from dataclasses import replace
 
 audio = test[0].features["audio"].copy()
@@ -371,12 +404,31 @@ audio[500:550] *= 100
 glitched = replace(test[0], features={**test[0].features, "audio": audio})
 faulty = test.map(lambda r: glitched if r.id == glitched.id else r)
 
-wild = fit_clone(simple, pool).predict(faulty)["arousal"]
+clean, wild = (retrained.predict(recordings)["arousal"] for recordings in (test, faulty))
+
+# %% tags=["answer"]
+repaired = None
+
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+def nearly_as_good_as_clean(traces):
+    ours, ideal = (score({"arousal": t}, test)["arousal"].value for t in (traces, clean))
+    return traces.keys() == clean.keys() and ours > ideal - 0.1
+
+
+report.check(
+    repaired,
+    nearly_as_good_as_clean,
+    hint="Give a trace for each id, as in wild. What range do the ratings in pool have?",
+)
+
+# %% tags=["solution"]
 rated = np.concatenate([r.rating("arousal") for r in pool])
 clipped = {id: trace.clip(rated.min(), rated.max()) for id, trace in wild.items()}
 
 table = report.Table("Two seconds of wild features (CCC on test)", small.source)
-for label, traces in {"Clean": predicted, "Faulty": wild, "Faulty, clipped": clipped}.items():
+for label, traces in {"Clean": clean, "Faulty": wild, "Faulty, clipped": clipped}.items():
     table[label] = score({"arousal": traces}, small)
 table
 
@@ -386,27 +438,44 @@ table
 # the range of the training ratings needs no test labels, and wins back most of the loss.
 
 # %% [markdown]
-# **3. Build.** If dev cannot pick the winner, do not pick. Make a sixth entry from the mean of the
-# five test predictions in `submitted`. Set it against the entry that led on dev, and against the
-# best and the worst on test. When does averaging pay?
+# **3. Build.** If dev cannot pick the winner, do not pick. Write `average`, which takes a list of
+# predictions, each of the form `{dimension: {id: trace}}`, and returns their mean in the same form.
+# Make a sixth entry from the five in `submitted`. Set it against the entry that led on dev, and
+# against the best on test. When does averaging pay?
+
+
+# %% tags=["answer"]
+def average(predictions):
+    return None
+
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    average([{"arousal": {"a": np.array([0.0, x]), "b": np.array([-x])}} for x in (1, 2, 6)]),
+    lambda mean: np.allclose(np.r_[mean["arousal"]["a"], mean["arousal"]["b"]], [0, 3, -3]),
+    hint="Average over the entries, and keep each recording's frames apart.",
+)
+
 
 # %% tags=["solution"]
-rows = ["Mean of the entries", "Led on dev", "Best on test", "Worst on test"]
+@report.optional
+def mean_of(*entries):
+    return {
+        d: {id: np.mean([entry[d][id] for entry in entries], axis=0) for id in traces}
+        for d, traces in entries[0].items()
+    }
+
+
 sixth = report.Table("Averaging against choosing (CCC on test)", corpus.source, None)
-with sixth.attempt(*rows):
-    for d in dimensions:
-        leader = on_test[on_dev.best(d), d]
-        ranked = sorted((on_test[names[number], d] for number in submitted), key=float)
-        traces = [predictions[d] for predictions in submitted.values()]
-        mean = {id: np.mean([trace[id] for trace in traces], axis=0) for id in traces[0]}
-        scores = score({d: mean}, corpus)[d], leader, ranked[-1], ranked[0]
-        for row, value in zip(rows, scores, strict=True):
-            sixth[row, d] = value
+sixth["Mean of the entries"] = score(mean_of(*submitted.values()), corpus)
+sixth["Led on dev"] = {d: on_test[on_dev.best(d), d] for d in dimensions}
+sixth["Best on test"] = {d: on_test[on_test.best(d), d] for d in dimensions}
+sixth["Mean minus the leader on dev"] = sixth["Mean of the entries"] - sixth["Led on dev"]
 sixth
 
 # %% [markdown] tags=["solution"]
 # Averaging is insurance. The mean's squared error is never above the entries' average squared
 # error, and is lower the more their mistakes differ. It pays when the entries are about equally
-# good, so that a lead on dev is mostly luck. It costs when some really are better, as those with
-# ComParE are for simulated arousal. The third row is not on offer: it was chosen with the test
-# ratings.
+# good, so that a lead on dev is mostly luck. It costs when some really are better. The last row
+# says which happened here. The third row is not on offer: it was chosen with the test ratings.

@@ -11,14 +11,14 @@
 #
 # Women and men differ in pitch and in the shape of the face, and raters may judge them differently.
 # {cite:t}`huang2016` train one model for each gender, find that it does worse, and put that down
-# to having less data. Then they send three systems to the challenge's test set.
+# to having less data. Then they send three systems to the challenge's test {term}`partition`.
 #
 # You will learn
 #
 # - how gender-dependent systems compare with a single one (Table 10), and which of that table's
 #   rows may be compared;
 # - how a control separates the cost of fewer speakers from the gain of matching them;
-# - what changes between a dev experiment and a test submission (Table 12).
+# - what changes between a {term}`dev` experiment and a test submission (Table 12).
 #
 # The features, scaling and delays are those of [the staircase chapter](08_staircase.ipynb).
 
@@ -30,6 +30,7 @@ from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import numpy as np
+import seaborn as sns
 
 from affectlib import RVMRegressor, StaircaseRegressor, report
 from affectlib.datasets import EmotionEffects, simulate_folder, write_predictions
@@ -43,6 +44,7 @@ from affectlib.emotion import (
     StepSearch,
     scale_by_speaker,
 )
+from affectlib.errors import MissingInputError
 from affectlib.evaluation import cross_predict, evaluate, fit_clone, score
 from affectlib.features import add_audio_features
 
@@ -50,16 +52,22 @@ run = report.start(**options)
 settings = report.settings("emotion_2016")
 corpus = run.emotion_corpus(2016)
 
+# Where the corpus lacks an input, these return "needs ..." and the rest of the chapter runs.
+fit_clone, score = map(report.optional, (fit_clone, score))
+
 # %%
-with report.attempt():
+try:
     corpus = add_audio_features(corpus, "compare", settings.compare_window)
+except MissingInputError as lack:
+    report.note(f"Going on without ComParE, which {lack}.")
 corpus = scale_by_speaker(corpus, settings.speaker_scaled)
 corpus, modalities = report.usable_modalities(corpus, settings.modalities)
-rated, source, dimensions = corpus.partition("train", "dev"), corpus.source, [*settings.n_classes]
+train, dev, test = map(report.optional(corpus.partition), ("train", "dev", "test"))
+source, dimensions, rules = corpus.source, list(settings.n_classes), settings.rvm_rules
 delays = {
     d: {**settings.feature_delays[d], "video": settings.plain_video_delay} for d in dimensions
 }
-inputs = {"modalities": modalities, "dimensions": dimensions, "feature_delays": delays}
+inputs = {"modalities": modalities, "feature_delays": delays}
 
 # %% [markdown]
 # ## One model for each gender
@@ -76,15 +84,16 @@ inputs = {"modalities": modalities, "dimensions": dimensions, "feature_delays": 
 #
 # If the paper's explanation is right, the first term on the right accounts for the loss.
 #
-# Every model is the OA RVM under the `paper` protocol. Its steps, and the centring and scaling of
-# arousal, are **tuned on the dev speakers that it is scored on**. Two models get two rounds of such
-# tuning, which favours them over the single one; the control shares that advantage.
+# Every model is the OA RVM, which is {term}`output-associative regression <OA regression>` with an
+# {term}`RVM` in both stages. It is scored by {term}`CCC`, under the `paper` {term}`protocol`. Its
+# steps, and the centring and scaling ({term}`calibration`) of {term}`arousal`, are **tuned on the
+# dev speakers that it is scored on**. Two models get two rounds of such tuning, which favours them
+# over the single one; the control shares that advantage.
 
 # %%
-first = FirstStage.per_modality(
-    RVMRegressor(max_iter=settings.first_stage_steps, rules="textbook"), **inputs
-)
-oa = OARegression(first, RVMRegressor(rules="textbook"), settings.oa_window, **inputs)
+first = FirstStage.per_modality(RVMRegressor(settings.first_stage_steps, rules=rules), **inputs)
+last = RVMRegressor(rules=rules)
+oa = OARegression(first, last, settings.oa_window, dimensions=dimensions, **inputs)
 search = StepSearch(oa, settings.steps, protocol="paper")
 single = Calibrated(search, settings.calibrated, method=settings.calibration, protocol="paper")
 
@@ -93,41 +102,27 @@ systems = {
     "By gender": PerGender(single),
     "Control": PerGender(single, control=True, seed=run.seed),
 }
-groups = {"Women": ["female"], "Men": ["male"], "All": ["female", "male", None]}
-
-fitted, predicted = {}, {}
-by_group = report.Table("Each system on each group of dev speakers (CCC)", source, protocol="paper")
-for name, system in systems.items():
-    with by_group.attempt(*(f"{group}: {name.lower()}" for group in groups)):
-        dev = rated.partition("dev")
-        fitted[name] = fit_clone(system, rated.partition("train"), dev)
-        predicted[name] = predictions = fitted[name].predict(dev)
-        for group, genders in groups.items():
-            with by_group.attempt(row := f"{group}: {name.lower()}"):
-                members = dev.where(lambda r, genders=genders: r.gender in genders, "genders")
-                by_group[row] = score(predictions, members)
-                traces = [predictions[d][r.id] for d in dimensions for r in members]
-                by_group[row, "Largest prediction"] = np.abs(np.concatenate(traces)).max()
+fitted = {name: fit_clone(system, train, dev) for name, system in systems.items()}
+predicted = {name: system.predict(dev) for name, system in fitted.items()}
 
 # %% tags=["hide-input"]
-if "Control" in fitted:
-    gender_of = {r.speaker: r.gender for r in rated.partition("train")}
+with report.attempt():
+    len(fitted["Control"].speakers_)  # leaves the figure out if the genders are not known
+    gender_of = {r.speaker: r.gender for r in train}
     speakers = sorted(gender_of, key=lambda speaker: (gender_of[speaker], speaker))
     teams = {"Single model": speakers}
     for name in ("By gender", "Control"):
         for gender, team in sorted(fitted[name].speakers_.items()):
-            teams[f"{name}: predicts {'women' if gender == 'female' else 'men'}"] = team
-    fig, ax = plt.subplots(figsize=(7, 2.5))
-    for gender, marker, colour in zip(("female", "male"), "os", report.PALETTE[2:4], strict=True):
-        points = [
-            (speakers.index(speaker) + 1, row)
-            for row, team in enumerate(teams.values())
-            for speaker in team
-            if gender_of[speaker] == gender
-        ]
-        ax.scatter(
-            *np.reshape(points, (-1, 2)).T, s=130, c=colour, marker=marker, label=gender.title()
-        )
+            teams[f"{name},\nfor {'women' if gender == 'female' else 'men'}"] = team
+    points = [
+        (speakers.index(speaker) + 1, row, gender_of[speaker].title())
+        for row, team in enumerate(teams.values())
+        for speaker in team
+    ]
+    x, y, gender = zip(*points, strict=True)
+    fig, ax = plt.subplots(figsize=(report.WIDTH, 3.2))
+    colours = dict(zip(("Female", "Male"), report.PALETTE[2:4], strict=True))
+    sns.scatterplot(x=x, y=y, hue=gender, style=gender, palette=colours, s=130, ax=ax)
     ax.set_yticks(range(len(teams)), teams)
     ax.set(xlabel="Training speaker", xticks=range(1, len(speakers) + 1))
     ax.set_ylim(len(teams) - 0.5, -0.5)
@@ -144,15 +139,30 @@ if "Control" in fitted:
     )
 
 # %% [markdown]
-# RECOLA's challenge releases do not list the speakers' genders. `affectlib check` prints a template
-# to fill in and pass as `--genders`. Like the paper, we have only two categories.
+# {term}`RECOLA`'s challenge releases do not list the speakers' genders. `affectlib check` prints a
+# template to fill in and pass as `--genders`. Like the paper, we have only two categories.
+
 
 # %%
+@report.optional
+def score_on(genders, predictions):
+    """Score the dev speakers of these genders, and find their largest absolute prediction."""
+    members = dev.where(lambda r: r.gender in genders, "genders")
+    traces = [predictions[d][r.id] for d in dimensions for r in members]
+    largest = np.abs(np.concatenate(traces)).max()
+    return score(predictions, members) | {"Largest prediction": largest}
+
+
+groups = {"Women": ["female"], "Men": ["male"], "All": ["female", "male", None]}
+by_group = report.Table("Each system on each group of dev speakers (CCC)", source, protocol="paper")
+for group, genders in groups.items():
+    for name in systems:
+        by_group[f"{group}: {name.lower()}"] = score_on(genders, predicted[name])
+
 table10 = report.PaperTable(2016, 10, source, protocol="paper")
 paper_rows = ["All: single", "Women: by gender", "Men: by gender", "All: by gender"]
 for row, ours in zip(table10.rows, paper_rows, strict=True):
-    with table10.attempt(row):
-        table10[row] = {dimension: by_group[ours, dimension] for dimension in dimensions}
+    table10[row] = {d: by_group[ours, d] for d in dimensions}
 table10
 
 # %% [markdown]
@@ -162,48 +172,41 @@ table10
 # speakers, a new one more often has features far outside their range, and a linear model follows
 # them off the rating scale of −1 to 1.
 
-# %% tags=["hide-input"]
-by_group.rows.sort(key=lambda row: list(groups).index(row.partition(":")[0]))
+# %%
 by_group
 
 # %% [markdown]
-# Now the sum from above, term by term, with paired intervals. A control that goes off the scale
-# enters the two terms on the right with opposite signs, and swamps both with one accident. So we
-# first clip every system's predictions to the range of the training ratings, which needs no dev
-# labels. The last row is the unclipped difference of Table 10.
+# Now the sum from above, term by term. Each is a {term}`paired difference` with its
+# {term}`interval <Bootstrap interval>`, for arousal and for {term}`valence`. A control that goes
+# off the scale enters the two terms on the right with opposite signs, and swamps both with one
+# accident. So we first clip every system's predictions to the range of the training ratings, which
+# needs no dev labels. The last row is the unclipped difference of Table 10.
 
 
 # %%
-def clipped_score(name, dimension):
-    by_group[f"All: {name.lower()}", dimension]  # stops here if the system could not be fitted
-    known = np.concatenate([r.rating(dimension) for r in rated.partition("train")])
-    traces = {id: t.clip(known.min(), known.max()) for id, t in predicted[name][dimension].items()}
-    return score({dimension: traces}, rated)[dimension]
+@report.optional
+def clipped_score(predictions, d):
+    known = np.concatenate([r.rating(d) for r in train])
+    traces = {id: trace.clip(known.min(), known.max()) for id, trace in predictions[d].items()}
+    return score({d: traces}, dev)[d]
 
 
-terms = {
-    "By gender − single (in all)": ("By gender", "Single"),
-    "Control − single (fewer speakers)": ("Control", "Single"),
-    "By gender − control (matching)": ("By gender", "Control"),
-}
 effects = report.Table("Paired differences in CCC on dev, after clipping", source, protocol="paper")
-for row, (new, old) in terms.items():
-    with effects.attempt(row):
-        effects[row] = {d: clipped_score(new, d) - clipped_score(old, d) for d in dimensions}
-with effects.attempt(unclipped := "By gender − single, unclipped"):
-    effects[unclipped] = {
-        d: by_group["All: by gender", d] - by_group["All: single", d] for d in dimensions
-    }
+for d in dimensions:
+    one, matched, mixed = (clipped_score(predicted[name], d) for name in systems)
+    effects["By gender − single (in all)", d] = matched - one
+    effects["Control − single (fewer speakers)", d] = mixed - one
+    effects["By gender − control (matching)", d] = matched - mixed
+effects["By gender − single, unclipped"] = table10["Combined"] - table10["Gender-independent"]
 effects
 
 # %% tags=["remove-cell"]
-keys = dict(zip(("total", "fewer", "matching"), terms, strict=True))
-with report.attempt("largest", *(f"{key}-{d}" for key in keys for d in dimensions)):
-    report.glue("largest", float(by_group["All: control", "Largest prediction"]), ".1f")
-    for dimension in dimensions:
-        for key, row in keys.items():
-            report.glue(f"{key}-{dimension}", effects[row, dimension], "+.3f", interval=True)
-        report.evidence("gender-helps-emotion", dimension, effects[unclipped, dimension], source)
+report.glue("largest", by_group["All: control", "Largest prediction"], ".1f")
+*terms, unclipped = effects.rows
+for d in dimensions:
+    for key, row in zip(("total", "fewer", "matching"), terms, strict=True):
+        report.glue(f"{key}-{d}", effects[row, d], "+.3f", interval=True)
+    report.evidence("gender-helps-emotion", d, effects[unclipped, d], source)
 
 # %% [markdown]
 # The intervals cover the draw of dev speakers. The control is one of many ways to deal the training
@@ -221,74 +224,84 @@ with report.attempt("largest", *(f"{key}-{d}" for key in keys for d in dimension
 # |---|---|---|
 # | Trained on | train | train and dev |
 # | RVM steps | the best of four, for each system | 10 for arousal, 30 for valence |
-# | OA window | 201 frames | 201 for arousal, 21 for valence |
-# | Staircase | one, on the pooled features | one for each modality |
-# | Centring and scaling | fitted on the scored ratings | fitted on the training ratings |
+# | OA window | 201 {term}`frames <Frame>` | 201 for arousal, 21 for valence |
+# | Staircase ({term}`RVM-SR`) | one, on the pooled features | one for each {term}`modality` |
+# | Centring and scaling | fitted on dev, which is scored | fitted on dev, and applied to test |
 #
-# The last row is our reading, since the paper does not say what it did for test. We also apply the
-# submitted step counts to every stage. All these settings were chosen on dev, and **nothing is
-# fitted on test ratings**.
+# The paper says only that it centres and scales as the challenge's {term}`baseline` system does,
+# and that is on dev. But a model that has trained on dev predicts it too well to show what needs
+# correcting. So we fit each entry twice. Trained on train alone, it predicts dev, and that sets the
+# gain and the offset. Trained on train and dev, it predicts test, and we apply them there.
+#
+# We take the submitted step counts to hold in every stage. The third entry trains on the large
+# changes alone, as in [the previous chapter](09_data_selection.ipynb). **Nothing is fitted on test
+# ratings.**
 
 # %%
 steps = settings.test_steps
-rvm = {
-    dimension: RVMRegressor(max_iter=steps[dimension], rules="textbook") for dimension in dimensions
-}
+rvm = {d: RVMRegressor(steps[d], rules=rules) for d in dimensions}
 stairs = {
-    dimension: StaircaseRegressor(
-        n, max_iter=steps[dimension], split=settings.staircase_split, rules="textbook"
-    )
-    for dimension, n in settings.n_classes.items()
+    d: StaircaseRegressor(N, steps[d], split=settings.staircase_split, rules=rules)
+    for d, N in settings.n_classes.items()
 }
+changes = LargeChanges.from_frames(*settings.test_change_rule)
+on_all = FirstStage.per_modality(rvm, **inputs)  # the first two entries share its fits
+on_changes = FirstStage.per_modality(rvm, select=changes, **inputs)
 
 
-def entry(select=None, staircases=None):
-    """Return one submission, with its post-processing fitted on the training ratings."""
-    first = FirstStage.per_modality(rvm, select=select, **inputs)
-    window = settings.test_oa_window
-    oa = OARegression(first, rvm, window, staircases=staircases, select=select, **inputs)
-    return Calibrated(oa, settings.calibrated, method=settings.calibration)
+def entries(targets):
+    """Return the three submissions, for these dimensions."""
+    shared = {"window": settings.test_oa_window, "dimensions": targets, **inputs}
+    staircases = FirstStage.per_modality(stairs, dimensions=targets, **inputs)
+    return {
+        "OA RVM": OARegression(on_all, rvm, **shared),
+        "OA RVM-SR": OARegression(on_all, rvm, staircases=staircases, **shared),
+        "OA RVM with data selection": OARegression(on_changes, rvm, select=changes, **shared),
+    }
 
 
-entries = {
-    "OA RVM": entry(),
-    "OA RVM-SR": entry(staircases=FirstStage.per_modality(stairs, **inputs)),
-    "OA RVM with data selection": entry(
-        select=LargeChanges.from_frames(*settings.test_change_rule)
-    ),
-}
+@report.optional
+def predict_test(name):
+    """Fit an entry on train and dev, predict test, and centre and scale as dev suggests."""
+    predictions = cross_predict(entries(dimensions)[name], corpus, cv="test")
+    for d in settings.calibrated:
+        on_dev = Calibrated(entries([d])[name], method=settings.calibration, protocol="paper")
+        gain, offset = on_dev.fit(train, dev).lines_[d]
+        predictions[d] = {id: gain * trace + offset for id, trace in predictions[d].items()}
+    if run.export and not all(recording.ratings for recording in test):
+        write_predictions(predictions, test, run.export / "2016" / name.replace(" ", "-"))
+    return predictions
+
 
 # %% [markdown]
 # RECOLA's owners keep the test ratings to themselves. Without them the rows below say so, and a
-# build writes each entry's predictions in the gold standard's ARFF format, under `predictions/2016`
-# in its output folder. The built-in simulation has test ratings, so its rows are scored.
+# build writes each entry's predictions in the ARFF text format of the {term}`gold standard`, under
+# `predictions/2016` in its output folder. The built-in simulation has test ratings, so its rows are
+# scored.
 
 # %%
 table12 = report.PaperTable(2016, 12, source, protocol="paper")
-for name, system in entries.items():
-    with table12.attempt(name):
-        test = corpus.partition("test")
-        predictions = cross_predict(system, corpus, cv="test")
-        if run.export and not all(recording.ratings for recording in test):
-            write_predictions(predictions, test, run.export / "2016" / name.replace(" ", "-"))
-        table12[name] = score(predictions, test)
+submissions = list(entries(dimensions))
+for name in submissions:
+    table12[name] = score(predict_test(name), test)
 table12
 
 # %% [markdown]
 # The second and third entries each change one thing in the first, so we pair them with it.
 
 # %%
-claims = {
-    "OA RVM-SR": "oa-staircase-beats-oa-rvm",
-    "OA RVM with data selection": "change-frames-suffice",
-}
 on_test = report.Table("Paired differences in CCC on test", source, protocol="held-out")
-for name, claim in claims.items():
-    with on_test.attempt(row := f"{name} − OA RVM"):
-        for dimension in dimensions:
-            on_test[row, dimension] = gain = table12[name, dimension] - table12["OA RVM", dimension]
-            report.evidence(claim, f"{dimension}, test", gain, source)
+for name in submissions[1:]:
+    on_test[f"{name} − OA RVM"] = table12[name] - table12["OA RVM"]
 on_test
+
+# %% tags=["remove-cell"]
+claims = ["oa-staircase-beats-oa-rvm", "change-frames-suffice"]
+for row, claim in zip(on_test.rows, claims, strict=True):
+    for d in dimensions:
+        report.evidence(claim, f"{d}, test", on_test[row, d], source)
+case = f"valence, test, C {settings.test_change_rule}"
+report.evidence("change-frames-help-valence", case, on_test[on_test.rows[1], "valence"], source)
 
 # %% [markdown]
 # The published scores tell a story of their own. Every entry fell from dev to test, although it had
@@ -296,18 +309,19 @@ on_test
 
 # %% tags=["hide-input"]
 dev_rows = [(8, "OA RVM"), (8, "OA RVM-SR"), (9, f"C {settings.test_change_rule}")]
-fig, axes = plt.subplots(1, 2, figsize=(7, 3), sharey=True)
+fig, axes = plt.subplots(1, 2, figsize=(report.WIDTH, 3.4), sharey=True)
 for ax, column in zip(axes, ("Arousal", "Valence"), strict=True):
     submitted = report.published(2016, 12)
-    for name, (table, row), colour, style in zip(
-        entries, dev_rows, report.PALETTE[2:5], ("o-", "x--", "D-."), strict=True
+    for name, (table, row), colour, marker, dashes in zip(
+        submissions, dev_rows, report.PALETTE[2:5], "oXD", ("-", "--", "-."), strict=True
     ):
         pair = [report.published(2016, table)[row, column], submitted[name, column]]
-        ax.plot(["Dev", "Test"], pair, style, color=colour, markersize=7, label=name)
+        style = {"color": colour, "marker": marker, "linestyle": dashes, "label": name}
+        sns.lineplot(x=["Dev", "Test"], y=pair, **style, markersize=7, legend=False, ax=ax)
     ax.plot(["Test"], submitted["Baseline", column], "k*", markersize=9, label="Baseline")
     ax.set(title=column, xlim=(-0.3, 1.3))
 axes[0].set_ylabel("Published CCC")
-fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 report.figure(
     fig,
     "published-dev-to-test",
@@ -315,6 +329,7 @@ report.figure(
     "system on dev (Tables 8 and 9). For arousal the first two lines nearly coincide.",
     alt="Lines from dev to test fall for all three entries in both dimensions. On test they lie "
     "above the challenge baseline for arousal and below it for valence.",
+    source="the 2016 paper's tables",
 )
 
 # %% [markdown]
@@ -341,19 +356,19 @@ report.figure(
 
 # %%
 lag = EmotionEffects().arousal_lag  # as planted
-plain = FeatureFusion(RVMRegressor(max_iter=30, rules="textbook"), dimensions=["energy"], delay=lag)
+plain = FeatureFusion(RVMRegressor(30, rules=rules), dimensions=["energy"], delay=lag)
+sandboxes = {gender: simulate_folder(seed=run.seed, gender=gender) for gender in (0, 0.5, 1)}
 
 # %% [markdown]
-# **1. Predict.** `simulate_folder(gender=0)` has no difference between women and men. At
-# `gender=1`, the columns that carry the emotion differ between them as much as they agree. Predict
-# the sign of each term of the sum in both cases. Then compute them.
+# **1. Predict.** `sandboxes[0]` has no difference between women and men. In `sandboxes[1]`, the
+# columns that carry the emotion differ between them as much as they agree. Predict the sign of each
+# term of the sum in both cases. Then compute them.
 
 # %% tags=["solution"]
 planted = report.Table(
     "Differences in energy CCC on dev, in simulated corpora", None, corner="Gender effect"
 )
-for strength in (0, 0.5, 1):
-    sandbox = simulate_folder(seed=run.seed, gender=strength)
+for strength, sandbox in sandboxes.items():
     one, matched, mixed = (
         evaluate(system, sandbox)["energy"]
         for system in (plain, PerGender(plain), PerGender(plain, control=True))
@@ -366,17 +381,31 @@ for strength in (0, 0.5, 1):
 planted
 
 # %% [markdown] tags=["solution"]
-# Expect fewer speakers to cost something at every strength. Matching has nothing to offer at zero,
-# and gains as the genders part. So a loss in all does not show that gender is irrelevant. It shows
-# that in *this* corpus, matching gained less than halving the speakers cost. A larger corpus may
-# decide otherwise.
+# Expect fewer speakers to cost a little at every strength, perhaps too little for these few dev
+# speakers to show. Matching has nothing to offer at zero, and gains as the genders part. So a loss
+# in all does not show that gender is irrelevant. It shows that in *this* corpus, matching gained
+# less than halving the speakers cost. A larger corpus may decide otherwise.
 
 # %% [markdown]
-# **2. Change.** With no gender effect planted, run the control with ten different seeds. How far
-# apart are the scores, and where among them does the gender-dependent system fall?
+# **2. Change.** With no gender effect planted, run the control with the seeds 0 to 9, and list its
+# ten scores for energy in `control_scores`. How far apart are they, and where among them does the
+# gender-dependent system fall?
+
+# %% tags=["answer"]
+control_scores = None
+
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+def has_ten_deals(scores):
+    fourth = evaluate(PerGender(plain, control=True, seed=3), sandboxes[0])["energy"]
+    return len(scores) == 10 and abs(float(scores[3]) - fourth.value) < 1e-3
+
+
+report.check(control_scores, has_ten_deals, hint="Use plain and sandboxes[0], in order of seed.")
 
 # %% tags=["solution"]
-alike = simulate_folder(seed=run.seed, gender=0)
+alike = sandboxes[0]
 controls = [PerGender(plain, control=True, seed=seed) for seed in range(10)]
 draws = [evaluate(control, alike)["energy"].value for control in controls]
 
@@ -391,31 +420,46 @@ deals
 # the controls is what the deal alone can do, and a "matching" term smaller than that is no finding.
 
 # %% [markdown]
-# **3. Build.** Find a middle way that keeps all the speakers. Give a single RVM every feature
-# twice: once as it is, and once multiplied by +1 for women and −1 for men. The RVM can then share a
-# weight or split it, column by column. Try it with and without a gender effect.
+# **3. Build.** Find a middle way that keeps all the speakers. Write `with_sign`, which returns the
+# features $X$, then $X$ times a sign, then a column of that sign. With +1 for women and −1 for men,
+# a single RVM can share a weight or split it, column by column. Try it with and without a gender
+# effect.
+
+
+# %% tags=["answer"]
+def with_sign(X, sign):
+    return None
+
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    with_sign(np.array([[1.0, 2], [3, 4]]), -1),
+    [[1, 2, -1, -2, -1], [3, 4, -3, -4, -1]],
+    hint="X has a row for each frame. Return twice its columns, and one more.",
+)
 
 
 # %% tags=["solution"]
 def with_gender_terms(recording):
-    """Add a signed copy of each modality, and the sign itself for an offset."""
     sign = 1 if recording.gender == "female" else -1
-    signed = {f"{name} by gender": sign * values for name, values in recording.features.items()}
-    signed["gender"] = np.full((recording.n_frames, 1), sign)
-    return replace(recording, features=recording.features | signed)
+    X = np.hstack(list(recording.features.values()))
+    return replace(recording, features={"all": np.c_[X, sign * X, np.full(len(X), sign)]})
 
 
-middle = report.Table("Energy CCC on dev, in simulated corpora", None, corner="Gender effect")
+caption = "Gain in energy CCC on dev over the single model, in simulated corpora"
+middle = report.Table(caption, None, corner="Gender effect")
 for strength in (0, 1):
-    sandbox = simulate_folder(seed=run.seed, gender=strength)
+    sandbox = sandboxes[strength]
+    one = evaluate(plain, sandbox)["energy"]
     middle[f"{strength}"] = {
-        "Single": evaluate(plain, sandbox)["energy"],
-        "By gender": evaluate(PerGender(plain), sandbox)["energy"],
-        "Shared and signed": evaluate(plain, sandbox.map(with_gender_terms))["energy"],
+        "By gender": evaluate(PerGender(plain), sandbox)["energy"] - one,
+        "Shared and signed": evaluate(plain, sandbox.map(with_gender_terms))["energy"] - one,
     }
 middle
 
 # %% [markdown] tags=["solution"]
 # With every signed column in use this is the same as two models, and with none it is the single
 # one. The step budget makes the RVM settle in between, so it can follow a real difference without
-# giving up half its speakers for every weight. It also has twice as many columns to overfit with.
+# giving up half its speakers for every weight. But it is not free. It has twice as many columns to
+# overfit with, and where the genders are alike it can lose as much as two models do.
