@@ -60,6 +60,25 @@ def check(folder: ExistingPath, /, *, genders: ExistingPath | None = None) -> in
 
 
 @app.command
+def predict(corpus: ExistingPath, /, *audio: AnyPath, out: AnyPath) -> int:
+    """Learn from a corpus's ratings, and label new recordings.
+
+    Parameters
+    ----------
+    audio
+        Audio files, or folders of them. By default, the corpus's unrated recordings.
+    out
+        The folder for each recording's table and plot.
+    """
+    from affectlib.prediction.command import label
+
+    faults = label(corpus, audio, out)
+    for fault in faults:
+        print(f"affectlib: not labelled: {fault}", file=sys.stderr)
+    return 1 if faults else 0
+
+
+@app.command
 def simulate(
     layout: Literal["recola-2015", "recola-2016", "daic-woz", "folder", "interviews"],
     folder: AnyPath,

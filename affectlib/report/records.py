@@ -131,10 +131,10 @@ def write_csv(path: Path, columns: Sequence[str], lines: Iterable[Record]) -> No
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
-        writer.writerows([_inert(line.get(name)) for name in columns] for line in lines)
+        writer.writerows([as_text_cell(line.get(name)) for name in columns] for line in lines)
 
 
-def _inert(value: object) -> object:
+def as_text_cell(value: object) -> object:
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return value
