@@ -9,10 +9,10 @@
 # %% [markdown]
 # # The papers' future work
 #
-# The 2015 paper ends with two proposals about delay: search for a delay for each modality, and let
-# the output-associative (OA) window do the delay compensation {cite:p}`huang2015`. It also notes
-# that the RVM gives each prediction an error bar, and does not use it. This chapter tests all
-# three, choosing nothing on the scored labels.
+# The 2015 paper ends with two proposals about the raters' {term}`delay <Annotation delay>`: search
+# for a delay for each {term}`modality`, and let the window of {term}`OA fusion` do the compensation
+# {cite:p}`huang2015`. It also notes that the {term}`RVM` gives each prediction an error bar, and
+# does not use it. This chapter tests all three, choosing nothing on the scored labels.
 #
 # You will learn
 #
@@ -30,23 +30,26 @@ options = {}  # `affectlib build` passes your corpus folders here
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy.stats import norm
+from sklearn.base import clone
 
 from affectlib import RVMRegressor, delay_sweep, report
 from affectlib.datasets import EmotionEffects, simulate_recola
 from affectlib.emotion import FeatureFusion, FirstStage, OAFusion
-from affectlib.evaluation import evaluate, split
+from affectlib.evaluation import score, split
 from affectlib.intervals import bootstrap
 
 run = report.start(**options)
 corpus = run.emotion_corpus(2015)
 settings = report.settings("emotion_2015")
-rvm = {
-    name: RVMRegressor(max_iter=steps, rules="textbook")
-    for name, steps in settings.rvm_steps.items()
-}
 corpus, modalities = report.usable_modalities(corpus, settings.modalities)
-delays = np.arange(16) * 0.4
+train, dev = corpus.partition("train"), corpus.partition("dev")
+
+dimensions = list(settings.delay)
+rvm_options = {"fit_intercept": settings.fit_intercept, "rules": settings.rvm_rules}
+rvm = {name: RVMRegressor(steps, **rvm_options) for name, steps in settings.rvm_steps.items()}
+delays = np.arange(0, settings.sweep["longest"] + 1e-9, settings.sweep["step"])
 
 # %% [markdown]
 # ## A delay for each modality
@@ -58,8 +61,10 @@ delays = np.arange(16) * 0.4
 # \hat y(t) = \sum_m \mathbf w_m^\top \mathbf x_m(t - \tau_m).
 # $$
 #
-# We find each delay by a sweep inside the training set. First a test with a known answer: a
-# simulated corpus in which the face leads and the heart trails.
+# We find each delay by a {term}`sweep <Delay sweep>` over three folds of the training speakers.
+# First comes a test with a known answer: a simulated corpus in which the face leads and the heart
+# ({term}`ECG`) trails. A modality that leads needs a longer delay, for both {term}`arousal` and
+# {term}`valence`.
 
 
 # %%
@@ -71,17 +76,17 @@ def best_delays(data, names):
 def delay_systems(data, names):
     each = pd.DataFrame({name: best_delays(data, [name]) for name in names})
     shared = best_delays(data, names).to_dict()
+    train = data.partition("train")
     return each, {
-        "One delay": FeatureFusion(rvm, names, feature_delays=shared),
-        "A delay each": FeatureFusion(rvm, names, feature_delays=each.to_dict("index")),
+        "One delay": FeatureFusion(rvm, names, feature_delays=shared).fit(train),
+        "A delay each": FeatureFusion(rvm, names, feature_delays=each.to_dict("index")).fit(train),
     }
 
 
 leads = {"audio": 0.0, "video_appearance": 1.6, "video_geometric": 1.6, "ecg": -1.6}
-planted = simulate_recola("2015", leads=leads)
+planted = simulate_recola(seed=run.seed, leads=leads)
 found, planted_systems = delay_systems(planted, list(leads))
 
-# %% tags=["hide-input"]
 recovery = report.Table("Delays in seconds, with leads planted", planted.source, None, digits=1)
 for name, lead in leads.items():
     for dimension, lag in EmotionEffects().lags.items():
@@ -89,26 +94,46 @@ for name, lead in leads.items():
         recovery[name, f"{dimension} found"] = found.loc[dimension, name]
 recovery
 
+# %% tags=["remove-cell"]
+misses = [
+    recovery[m, f"{d} found"] - recovery[m, f"{d} planted"] for m in leads for d in dimensions
+]
+report.glue("worst-miss", max(map(abs, misses)), ".1f")
+
 # %% [markdown]
-# A modality that carries little of a dimension has a flat sweep, so its delay is poorly found. It
-# also matters little. Now the scores: first with the leads planted, then on the corpus that the
-# earlier chapters use. The default simulation of that has no leads, so there it is a control.
+# The worst miss is {glue:text}`worst-miss` s. A modality that carries little of a dimension has a
+# flat sweep, so its delay is poorly found, and it also matters little. Does finding the delays
+# raise the {term}`CCC` on the {term}`dev` speakers? The last row is a {term}`paired difference`.
 
 
 # %%
 def comparison(caption, data, systems):
+    """Score two named, fitted systems on dev, with the second minus the first."""
     table = report.Table(caption, data.source)
-    with table.attempt(*systems, "Difference"):
-        results = {name: evaluate(system, data) for name, system in systems.items()}
-        for name, result in results.items():
-            table[name] = result
-        before, after = results.values()
-        table["Difference"] = {d: after[d] - before[d] for d in after}
+    for name, system in systems.items():
+        table[name] = score(system.predict(data.partition("dev")), data)
+    first, second = systems
+    table["Difference"] = table[second] - table[first]
     return table
 
 
 with_leads = comparison("Dev CCC with leads planted", planted, planted_systems)
 with_leads
+
+# %% tags=["remove-cell"]
+verdicts = "a clear gain", "a clear loss", "no detectable gain"
+for d in dimensions:
+    report.glue(f"leads-{d}", with_leads["Difference", d], "+.3f", interval=True)
+    report.glue(f"leads-verdict-{d}", report.direction(with_leads["Difference", d], *verdicts))
+
+# %% [markdown]
+# A gain counts only if its whole {term}`interval <Bootstrap interval>` is above zero. With the
+# leads planted, a delay for each modality gives {glue:text}`leads-verdict-arousal` for arousal, and
+# {glue:text}`leads-verdict-valence` for valence. We know that these leads exist. Where the test
+# cannot detect them, a null result on another corpus of this size says little.
+#
+# Here is the corpus that the earlier chapters use. Its default simulation has no leads, so there
+# this table is a control.
 
 # %%
 _, systems = delay_systems(corpus, modalities)
@@ -122,26 +147,33 @@ as_it_is
 # right lag for itself, and no sweep would be needed. We train the first stage with no delay, and
 # widen the window to reach 6 s each way. Its rival has the same window, after a swept delay.
 
+
 # %%
+def window_systems(data, names, swept):
+    fitted = {}
+    for name, delay in {"Swept, then OA": swept, "OA alone": 0.0}.items():
+        first_stage = FirstStage.per_modality(rvm, names, delay=delay)
+        fitted[name] = OAFusion(first_stage, rvm, window=12).fit(data.partition("train"))
+    return fitted
+
+
 swept = systems["One delay"].feature_delays
-windows = {
-    name: OAFusion(FirstStage.per_modality(rvm, modalities, delay=delay), rvm, window=12)
-    for name, delay in [("Swept, then OA", swept), ("OA alone", 0.0)]
-}
+windows = window_systems(corpus, modalities, swept)
 inside = comparison("Dev CCC with the delay swept, and learned in the window", corpus, windows)
 inside
 
 # %% tags=["hide-input"]
-learner = windows["OA alone"].fit(corpus.partition("train"))
-fig, axes = plt.subplots(1, 2, figsize=(7, 2.8), sharey=True)
-for ax, dimension in zip(axes, corpus.dimensions, strict=True):
+learner = windows["OA alone"]
+fig, axes = plt.subplots(1, 2, figsize=(report.WIDTH, 2.8), sharey=True)
+for ax, dimension in zip(axes, dimensions, strict=True):
     columns = learner.columns(dimension).assign(weight=learner.models_[dimension].coef_)
     weights = columns[columns.kind == dimension].groupby("lag").weight.sum()
     ax.vlines(weights.index, 0, weights, color=report.COLOURS[dimension])
     ax.axhline(0, color=report.COLOURS["muted"], lw=0.8)
     ax.axvline(swept[dimension], color=report.COLOURS["gold"], ls="--", lw=1)
-    ax.set(title=dimension.capitalize(), xlabel="Lag (s); positive is the past")
+    ax.set(title=dimension.capitalize())
 axes[0].set_ylabel("Weight")
+fig.supxlabel("Lag (s); positive is the past", fontsize=10)
 report.figure(
     fig,
     "learned-delay",
@@ -151,14 +183,25 @@ report.figure(
     source=corpus.source,
 )
 
+# %% tags=["remove-cell"]
+verdicts = "better than", "worse than", "not clearly different from"
+for d in dimensions:
+    report.glue(f"each-{d}", as_it_is["Difference", d], "+.3f", interval=True)
+    report.glue(f"inside-{d}", inside["Difference", d], "+.3f", interval=True)
+    report.glue(f"inside-verdict-{d}", report.direction(inside["Difference", d], *verdicts))
+
 # %% [markdown]
+# The window alone is {glue:text}`inside-verdict-arousal` sweeping first for arousal, and
+# {glue:text}`inside-verdict-valence` it for valence.
+#
 # Weights that gather near the dashed line mean that the window has found the delay. It can still
 # lose, because it only moves what it is given. The first stage learned from misaligned ratings, and
 # may have chosen worse features. The second exercise makes that misalignment small.
 #
 # ## Are the error bars calibrated?
 #
-# The RVM predicts a Gaussian for each frame, with variance
+# An error bar is {term}`calibrated <Calibration>` if it holds the truth as often as it claims to.
+# The RVM predicts a Gaussian for each {term}`frame`, with variance
 #
 # $$
 # s^2(\mathbf x) = \sigma^2 + \mathbf x^\top \boldsymbol\Sigma \, \mathbf x,
@@ -168,7 +211,7 @@ report.figure(
 # speakers that it was trained on. We count how many ratings fall inside its intervals.
 
 # %%
-system = systems["One delay"].fit(corpus.partition("train"))
+system = systems["One delay"]
 
 
 def errors(fitted, data, dimension):
@@ -185,26 +228,26 @@ def coverage(data, dimension, reach=1.96):
 
 
 held = report.Table("Share of ratings inside the RVM's 95% interval", corpus.source, None)
-for label, name in [("Training speakers", "train"), ("New speakers", "dev")]:
-    held[label] = {d: coverage(corpus.partition(name), d) for d in corpus.dimensions}
+groups = {"Training speakers": train, "New speakers": dev}
+for label, data in groups.items():
+    held[label] = {d: coverage(data, d) for d in dimensions}
 held
 
 # %% tags=["hide-input"]
 levels = np.linspace(0, 0.99, 34)
-fig, axes = plt.subplots(1, 2, figsize=(7, 3.2), sharey=True)
-for ax, dimension in zip(axes, corpus.dimensions, strict=True):
+fig, axes = plt.subplots(1, 2, figsize=(report.WIDTH, 3.2), sharey=True)
+for ax, dimension in zip(axes, dimensions, strict=True):
     ax.plot([0, 1], [0, 1], color=report.COLOURS["muted"], lw=1)
-    for label, name, style in [("Training speakers", "train", "--"), ("New speakers", "dev", "-")]:
-        z = errors(system, corpus.partition(name), dimension)
+    for (label, data), style in zip(groups.items(), ("--", "-"), strict=True):
+        z = errors(system, data, dimension)
         shares = (z[:, None] <= norm.ppf((1 + levels) / 2)).mean(axis=0)
-        ax.plot(levels, shares, style, color=report.COLOURS[dimension], label=label)
+        line = {"linestyle": style, "color": report.COLOURS[dimension], "label": label}
+        sns.lineplot(x=levels, y=shares, **line, legend=False, ax=ax)
     ax.set(title=dimension.capitalize(), xlabel="Stated probability")
-    ax.legend()
-    report.glue(f"held-{dimension}", held["New speakers", dimension], ".0%")
-    report.glue(f"leads-{dimension}", with_leads["Difference", dimension], "+.2f", interval=True)
-    report.glue(f"each-{dimension}", as_it_is["Difference", dimension], "+.2f", interval=True)
-    report.glue(f"inside-{dimension}", inside["Difference", dimension], "+.2f", interval=True)
 axes[0].set_ylabel("Share of ratings inside")
+legend = fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+for line in legend.get_lines():
+    line.set_color(report.COLOURS["gold"])
 report.figure(
     fig,
     "rvm-calibration",
@@ -213,12 +256,17 @@ report.figure(
     source=corpus.source,
 )
 
+# %% tags=["remove-cell"]
+for d in dimensions:
+    report.glue(f"held-{d}", held["New speakers", d], ".0%")
+
 # %% [markdown]
 # ## Take-aways
 #
-# - With leads planted, a delay for each modality changes CCC by {glue:text}`leads-arousal` for
-#   arousal and {glue:text}`leads-valence` for valence. Without planting them, the change is
-#   {glue:text}`each-arousal` and {glue:text}`each-valence`.
+# - With leads planted, a delay for each modality gives {glue:text}`leads-verdict-arousal` for
+#   arousal, at {glue:text}`leads-arousal`, and {glue:text}`leads-verdict-valence` for valence, at
+#   {glue:text}`leads-valence`. Without planting them, it changes CCC by {glue:text}`each-arousal`
+#   and {glue:text}`each-valence`.
 # - Against sweeping first, leaving the delay to the OA window changes CCC by
 #   {glue:text}`inside-arousal` for arousal and {glue:text}`inside-valence` for valence.
 # - For new speakers, the RVM's 95% intervals hold {glue:text}`held-arousal` of the arousal ratings
@@ -231,7 +279,6 @@ report.figure(
 # about a half, a tenth, or less than a hundredth?
 
 # %% tags=["solution"]
-dev = corpus.partition("dev")
 parts = report.Table("Share of the predicted variance due to the weights", corpus.source, None)
 for dimension, design in system.designs(dev).items():
     model = system.models_[dimension]
@@ -240,39 +287,80 @@ for dimension, design in system.designs(dev).items():
 parts
 
 # %% [markdown] tags=["solution"]
-# Less than a hundredth. The RVM treats every frame as an independent example, so it is very sure of
-# its weights. Its error bar is little more than the training error, the same width everywhere.
+# Expect less than a hundredth. The RVM treats every frame as an independent example, so it is very
+# sure of its weights. Its error bar is little more than the training error, nearly the same width
+# everywhere.
 
 # %% [markdown]
-# **2. Change.** Repeat the test of the OA window on a simulated corpus whose raters lag by only
-# 0.8 s. Does sweeping first still matter?
+# **2. Change.** The cell below wraps the test of the OA window, with the same sweep and the same
+# window. Simulate a corpus whose raters lag by only 0.8 s in both dimensions, change nothing else,
+# and call it `quick`. Run the test on it. Does sweeping first still matter?
+
+
+# %%
+def window_test(data):
+    swept = best_delays(data, settings.modalities).to_dict()
+    fitted = window_systems(data, settings.modalities, swept)
+    return comparison("Dev CCC with the delay swept, and learned in the window", data, fitted)
+
+
+# %% tags=["answer"]
+quick = None
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    quick,
+    lambda data: all(
+        np.array_equal(data[0].rating(d), simulated[0].rating(d))
+        for d in dimensions
+        for simulated in [simulate_recola(seed=run.seed, **{f"{d}_lag": 0.8})]
+    ),
+    hint="Keep seed=run.seed. Each dimension's lag is a keyword of simulate_recola.",
+)
 
 # %% tags=["solution"]
-quick = simulate_recola("2015", arousal_lag=0.8, valence_lag=0.8)
-rivals = {
-    name: OAFusion(FirstStage.per_modality(rvm, leads, delay=delay), rvm, window=4)
-    for name, delay in [("True delay, then OA", 0.8), ("OA alone", 0.0)]
-}
-comparison("Dev CCC with quick raters", quick, rivals)
+window_test(simulate_recola(seed=run.seed, arousal_lag=0.8, valence_lag=0.8))
 
 # %% [markdown] tags=["solution"]
-# Hardly. Emotion changes little in 0.8 s, so the first stage learns nearly the right features from
-# the misaligned ratings, and the window does the rest.
+# Expect a difference near zero. Emotion changes little in 0.8 s, so the first stage learns nearly
+# the right features from the misaligned ratings, and the window does the rest. In the simulated
+# book, only the raters' lag separates this table from the chapter's.
 
 # %% [markdown]
-# **3. Build.** Mend the error bars without touching dev. Hold out training speakers, find how many
-# predicted deviations cover 95% of their errors, and use that multiple in place of 1.96.
+# **3. Build.** Mend the error bars without touching dev. Write `multiple`, which holds out each of
+# the three folds of `split(data, 3)`, fits a copy of a system on the rest, and pools the held-out
+# `errors`. It returns the number of predicted deviations that covers 95% of them. Use that in place
+# of 1.96, and see how many dev ratings are now inside.
+
+
+# %% tags=["answer"]
+def multiple(system, data, dimension):
+    return None
+
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+probe = FeatureFusion(RVMRegressor(5), "audio", dimensions="arousal", feature_delays=2.4)
+report.check(
+    multiple(probe, simulate_recola(seed=0).partition("train"), "arousal"),
+    2.0,
+    tolerance=0.005,
+    hint="Score each fold with a fit that has not seen it. Take one quantile of all the errors.",
+)
+
 
 # %% tags=["solution"]
-folds = [
-    (FeatureFusion(rvm, modalities, feature_delays=swept).fit(train), unseen)
-    for train, unseen in split(corpus.partition("train"), 3)
-]
+def held_out_multiple(system, data, dimension):
+    folds = [errors(clone(system).fit(seen), unseen, dimension) for seen, unseen in split(data, 3)]
+    return np.quantile(np.concatenate(folds), 0.95)
+
+
 mended = report.Table("Intervals widened on held-out training speakers", corpus.source)
-for dimension in corpus.dimensions:
-    reach = np.quantile(np.concatenate([errors(*fold, dimension) for fold in folds]), 0.95)
-    mended["Multiple", dimension] = reach
-    mended["Share of dev inside", dimension] = coverage(dev, dimension, reach)
+for d in dimensions:
+    reach = held_out_multiple(clone(system).set_params(dimensions=[d]), train, d)
+    mended["Multiple", d] = reach
+    mended["Share of dev inside", d] = coverage(dev, d, reach)
 mended
 
 # %% [markdown] tags=["solution"]

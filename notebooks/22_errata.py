@@ -9,13 +9,15 @@
 # %% [markdown]
 # # Errata: checking the papers against themselves
 #
-# A paper prints more numbers than it strictly needs. Precision and recall fix F1; a percentage
-# in the abstract follows from two cells of a table. So a reader with no data at all can still
-# check a good deal. This chapter does so for {cite:t}`huang2015` and {cite:t}`huang2016`.
+# A paper prints more numbers than it strictly needs. {term}`Precision` and {term}`recall` fix
+# {term}`F1`, and a percentage in the abstract follows from two cells of a table. So a reader with
+# no data at all can still check a good deal. This chapter does so for
+# {cite:t}`huang2015` and {cite:t}`huang2016`.
 #
 # You will learn
 #
-# - how to recover a classifier's confusion matrix from two rounded F1 scores;
+# - how to recover a classifier's *confusion matrix*, its counts of right and wrong decisions in
+#   each class, from two rounded F1 scores;
 # - which printed figures cannot be right, and what they probably were;
 # - how far one system's score moves between the papers' own tables.
 #
@@ -33,6 +35,7 @@ import math
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
 from affectlib import report
 from affectlib.report import published
@@ -42,10 +45,10 @@ run = report.start(**options)
 # %% [markdown]
 # ## An F1 score can take only a few values
 #
-# The depression study's dev set has 35 interviews and its test set 47. The paper does not say how
-# many are depressed, but its recalls are sevenths on dev and ninths on test, and Table 5 implies
-# 3 of 19 women and 4 of 16 men on dev. With $P$ depressed speakers, a system that finds $h$ of
-# them and raises $f$ false alarms has
+# The depression study's {term}`dev` set has 35 interviews and its test set 47. The paper does not
+# say how many are depressed, but its recalls are sevenths on dev and ninths on test, and Table 5
+# implies 3 of 19 women and 4 of 16 men on dev. With $P$ depressed speakers, a system that finds $h$
+# of them and raises $f$ false alarms has
 #
 # $$
 # \begin{gathered}
@@ -105,18 +108,23 @@ def nearest(figures, counts):
 matches = {name: nearest(figures, counts) for name, (counts, figures) in systems.items()}
 misfits = [name for name, (_, gap) in matches.items() if gap > 0.005]
 
-# %% tags=["hide-input"]
-report.glue("n-systems", len(systems))
-report.glue("n-exact", len(systems) - len(misfits))
-
 pair = ["F1 (depressed)", "F1 (not depressed)"]
 on_dev = pd.DataFrame({n: f for n, (counts, f) in systems.items() if counts == DEV}).T[pair]
 impossible = [name for name in on_dev.index if matches[name][1] > 0.01]
 
-fig, ax = plt.subplots(figsize=(7, 4))
-ax.plot(*outcomes(*DEV)[pair].T.values, ".", color=report.COLOURS["muted"], label="Possible")
-ax.plot(*on_dev.drop(impossible).T.values, "o", markersize=8, fillstyle="none", label="Published")
-ax.plot(*on_dev.loc[impossible].T.values, "X", markersize=8, label="Published, but not possible")
+# %% tags=["remove-cell"]
+report.glue("n-systems", len(systems))
+report.glue("n-exact", len(systems) - len(misfits))
+
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(report.WIDTH, 4))
+rings = {"facecolor": "none", "edgecolor": report.PALETTE[0], "linewidth": 1, "s": 60}
+for label, points, look in [
+    ("Possible", outcomes(*DEV), {"color": report.COLOURS["muted"], "s": 12}),
+    ("Published", on_dev.drop(impossible), rings),
+    ("Published, but not possible", on_dev.loc[impossible], {"marker": "X", "s": 80}),
+]:
+    sns.scatterplot(points, x=pair[0], y=pair[1], label=label, **{"color": "C1"} | look, ax=ax)
 for name in impossible:
     ax.annotate(
         name,
@@ -134,6 +142,7 @@ report.figure(
     "pairs that the 2016 paper prints for dev. Each arc is one number of hits.",
     alt="Grey dots form arcs of possible F1 pairs. Nearly every published pair circles a dot; "
     "two fall between the dots.",
+    source="published scores of the 2016 paper",
 )
 
 # %% [markdown]
@@ -175,14 +184,15 @@ report.glue("baseline-gap", gap, ".3f")
 # - **A misprint.** The last row of Table 11 gives precision 0.72 and recall 0.40 for the speakers
 #   who are not depressed. Those make an F1 of {glue:text}`implied-f1`, not 0.81. The paper already
 #   reports this system as below the baseline.
-# - **A row from the other partition.** The baseline of Table 11 fits no result on test, but on
-#   dev {glue:text}`baseline-hits` hits and {glue:text}`baseline-alarms` false alarms give all six
-#   of its figures to within {glue:text}`baseline-gap`. It is probably a dev result. The row is
-#   quoted from the organisers {cite:p}`valstar2016`, so the slip need not be the authors'. Our
-#   Table 11 quotes it as printed.
-# - **Two pairs that cannot occur**: token words with MFCC in Table 1, and raw CLM-2D in Table 3.
-#   Each is one wrong digit or so from a possible pair, and we cannot tell which figure is at fault.
-#   The second exercise asks whether a missing interview would explain them.
+# - **A row from the other {term}`partition`.** The {term}`baseline` of Table 11 fits no result on
+#   test, but on dev {glue:text}`baseline-hits` hits and {glue:text}`baseline-alarms` false alarms
+#   give all six of its figures to within {glue:text}`baseline-gap`. It is probably a dev result. The
+#   row is quoted from the organisers {cite:p}`valstar2016`, so the slip need not be the authors'.
+#   Our Table 11 quotes it as printed.
+# - **Two pairs that cannot occur**: {term}`token words <Token word>` with {term}`MFCC` in Table 1,
+#   and raw {term}`CLM`-2D in Table 3. Each is one wrong digit or so from a possible pair, and we
+#   cannot tell which figure is at fault. The second exercise asks whether a missing interview would
+#   explain them.
 # - **Rounding.** The other two are off in the last digit only.
 #
 # ## The text against the tables
@@ -219,12 +229,19 @@ sums.loc[sums["The text"] == sums["Recomputed"], "Recomputed"] = "agrees"
 report.frame(sums, "Figures in the papers' prose, recomputed from their tables and settings", None)
 
 # %% [markdown]
-# The 2015 headline figures are exact. The OA fusion system below the baseline is the RVM front end
-# with a ridge back end, at 0.447 against 0.476 for arousal. The 96 shifted deltas add up if the 16
-# static values are counted too, which is how we build them. And the 2016 conclusion *understates*
-# its own gain.
+# The 2015 headline figures, for {term}`arousal` and {term}`valence`, are exact. The
+# {term}`OA fusion` system below the baseline is the {term}`RVM` front end with a ridge back end, at
+# 0.447 against 0.476 for arousal. The other two rows that differ need not be slips. The 96
+# {term}`shifted deltas <SDC>` add up if the 16 static values are counted too, which is how we build
+# them. And the 2016 conclusion's round 10% *understates* its own gain.
 #
-# Three more statements are summaries that a table supports only in part.
+# ## Hedged statements are not errors
+#
+# The 2016 paper words three comparisons with care. Its {term}`staircase <RVM-SR>`, OA RVM-SR, "can
+# improve on" the {term}`OA RVM <OA regression>`. Token words are "generally better in average F1
+# scores" than {term}`VTC`. And VTC of video beats the raw features "in general". None of these
+# claims a win every time, so a loss does not contradict it. We count the cases only to show how
+# much each hedge covers.
 
 
 # %% tags=["hide-input"]
@@ -241,32 +258,36 @@ staircase = [
     for number in (8, 12)
     for column in ("Arousal", "Valence")
 ]
+video = f1_leads(3, "VTC", "Raw", both)
+named = video.index.isin(["CLM-2D", "CLM-3D"])
 leads = {
-    "Abstract: OA RVM-SR over OA RVM, on dev": staircase[:2],
-    "Abstract: OA RVM-SR over OA RVM, on test": staircase[2:],
-    "§6.1.1: token words over VTC, mean of both classes": f1_leads(1, "Token words", "VTC", both),
-    "§6.1.1: token words over VTC, depressed class": f1_leads(1, "Token words", "VTC", one),
-    "§6.1.3: video VTC over raw, mean of both classes": f1_leads(3, "VTC", "Raw", both),
-    "§6.1.3: video VTC over raw, depressed class": f1_leads(3, "VTC", "Raw", one),
+    "OA RVM-SR over OA RVM, on dev": staircase[:2],
+    "OA RVM-SR over OA RVM, on test": staircase[2:],
+    "Token words over VTC, mean F1": f1_leads(1, "Token words", "VTC", both),
+    "The same, depressed class (not claimed)": f1_leads(1, "Token words", "VTC", one),
+    "Video VTC over raw, mean F1": video[~named],
+    "The same, the paper's two exceptions": video[named],
 }
-table = report.Table("Comparisons that the 2016 paper sums up as wins", None, None, corner="Place")
+table = report.Table("The cases behind the 2016 paper's hedged statements", None, None)
 for place, lead in leads.items():
     signs = np.sign(np.round(lead, 6))
     table[place] = {"Wins": sum(signs > 0), "Ties": sum(signs == 0), "Losses": sum(signs < 0)}
 table
 
 # %% [markdown]
-# The abstract says that both dev and test show OA RVM-SR can improve on the OA RVM. Only valence on
-# test does, by 0.012; section 6.2.2 itself reports the loss on dev. Token words lead on the average
-# of both classes, as the paper says, but not on the depressed class. Video VTC, said to win "in
-# general", wins half the time on either measure. The [ledger](23_claims.ipynb) follows the paper in
-# using the average, though that rewards seldom saying "depressed": a system that never says it
-# scores 0.89 for the other class.
+# The staircase improves on the OA RVM in one case, valence on test, by 0.012. The abstract cites
+# both dev and test, and section 6.2.2 itself reports the loss on dev. Token words never lose in
+# {term}`mean F1`, just as the paper says. Video VTC wins three of four, once we set aside the two
+# exceptions that the paper names in its next sentence.
+#
+# The paper makes no claim about token words on the depressed class alone, where VTC is mostly
+# ahead. The [ledger](23_claims.ipynb) follows the paper in using the mean, though that rewards
+# seldom saying "depressed": a system that never says it scores 0.89 for the other class.
 #
 # ## One system, three scores
 #
 # Tables 8, 9 and 10 of the 2016 paper each start from what reads as the same system: an OA RVM
-# trained on all frames of all speakers.
+# trained on all {term}`frames <Frame>` of all speakers. The score is {term}`CCC` on {term}`RECOLA`.
 
 # %%
 twins = {8: "OA RVM", 9: "B+C+A", 10: "Gender-independent"}
@@ -277,8 +298,10 @@ runs = pd.DataFrame(
     }
 )
 runs.loc["Spread"] = runs.max() - runs.min()
-report.glue("spread", runs.loc["Spread", "Valence"], ".3f")
 report.frame(runs, "The 2016 paper's OA RVM on RECOLA, as published (CCC on dev)", None)
+
+# %% tags=["remove-cell"]
+report.glue("spread", runs.loc["Spread", "Valence"], ".3f")
 
 # %% [markdown]
 # Some setting that the paper does not mention presumably differs. Whatever it is, it moves valence
@@ -289,8 +312,9 @@ report.frame(runs, "The 2016 paper's OA RVM on RECOLA, as published (CCC on dev)
 # ## Equations and wording
 #
 # Section 3.3 of the 2015 paper shifts the features by $N$ frames, and undoes the shift with a
-# filter of $2N + 1$ taps. Its equation 1 expands $(\frac12, \frac12)^N$. A causal, symmetric filter
-# delays a signal by the position of its centre, so we can see which of the two does the job.
+# {term}`binomial filter` of $2N + 1$ weights, or *taps*. Its equation 1 expands
+# $(\frac12, \frac12)^N$. A symmetric filter of the past delays a signal by the position of its
+# centre, so we can see which of the two does the job.
 
 # %%
 shift = 100  # frames: the paper's 4 s for arousal
@@ -307,7 +331,7 @@ report.glue("training-rows", 9 * 7501, ",")
 
 # %% [markdown]
 # The text is right, and the exponent should be $2N$. The remaining points need little or no
-# arithmetic.
+# arithmetic. Some are slips of the pen, and others only leave room for two readings.
 #
 # - **2015, equation 7.** The last weight of the valence equation has the arousal subscript.
 #   Equation 4 of the 2016 paper has it right.
@@ -328,14 +352,16 @@ report.glue("training-rows", 9 * 7501, ",")
 #
 # - With few cases, rounded scores give away the whole confusion matrix. Print the counts: they are
 #   shorter, and they show that a gain can be a single speaker.
-# - The slips in these papers are small, and one of them is against the authors' interest.
+# - The slips in these papers are small. A hedged statement is no slip, but its table shows how far
+#   it reaches.
 # - What limits the conclusions is the size of the samples, which is the subject of the
 #   [ledger of claims](23_claims.ipynb).
 #
 # ## Exercises
 #
-# **1. Predict.** With SCF in Table 1, token words score an F1 of 0.59 for the depressed class and
-# VTC scores 0.50. How many of the 35 decisions would have to change to wipe out that lead?
+# **1. Predict.** With {term}`SCF` in Table 1, token words score an F1 of 0.59 for the depressed
+# class and VTC scores 0.50. How many of the 35 decisions would have to change to wipe out that
+# lead?
 
 # %% tags=["solution"]
 possible = outcomes(*DEV)[pair]
@@ -356,42 +382,80 @@ table
 
 # %% [markdown]
 # **2. Change.** The paper notes that some transcripts have faulty times, so a system may have been
-# scored on fewer than 35 interviews. Would leaving out one or two explain the impossible pairs?
+# scored on fewer than 35 interviews. The cell below finds how far each impossible pair is from a
+# possible one. Try every way of leaving out one or two interviews, and call the smallest gap that
+# you find `smallest`. Would missing interviews explain either pair?
+
+
+# %%
+def gaps_with(n_depressed, n_others):
+    return {name: nearest(systems[name][1], (n_depressed, n_others))[1] for name in impossible}
+
+
+left_out = report.Table("The gap from a printed pair to the nearest possible one", None, None)
+left_out["7 depressed, 28 not"] = gaps_with(7, 28)
+left_out
+
+# %% tags=["answer"]
+smallest = None
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(smallest, 0.014, tolerance=0.001, hint="There are five ways, and two pairs for each.")
 
 # %% tags=["solution"]
-table = report.Table("Largest gap to a possible result, with interviews left out", None, None)
-for fewer_depressed, fewer_others in [(0, 0), (0, 1), (1, 0), (0, 2), (1, 1), (2, 0)]:
-    counts = (DEV[0] - fewer_depressed, DEV[1] - fewer_others)
-    row = f"{counts[0]} depressed, {counts[1]} not"
-    table[row] = {name: nearest(systems[name][1], counts)[1] for name in impossible}
-table
+for counts in [(7, 27), (6, 28), (7, 26), (6, 27), (5, 28)]:
+    left_out[f"{counts[0]} depressed, {counts[1]} not"] = gaps = gaps_with(*counts)
+    assert min(gaps.values()) > 0.005
+left_out
 
 # %% [markdown] tags=["solution"]
 # No: a fit needs a gap of 0.005 or less. A slip in copying is the simpler explanation.
 
 # %% [markdown]
 # **3. Build.** We inferred that 7 of the 35 dev speakers are depressed, yet the labels that
-# DAIC-WOZ has today make it 12. For each count from 1 to 17, find how many of the published dev
-# results are possible. How firmly do the tables fix the count?
+# {term}`DAIC-WOZ` has today make it 12. Write `n_possible`, which says how many of the published
+# `dev_results` are possible, to within 0.005, if $n$ of the 35 are depressed. Try each count from 1
+# to 17. How firmly do the tables fix it?
+
+# %%
+dev_results = [figures for counts, figures in systems.values() if counts == DEV]
+
+
+# %% tags=["answer"]
+def n_possible(n):
+    return None
+
+
+# %% tags=["check", "hide-input"]
+# Check your answer
+report.check(
+    n_possible(7),
+    lambda at_seven: (at_seven, n_possible(12)) == (0, 0),
+    hint="A result is possible if one row of outcomes(n, 35 - n) matches all its figures at once.",
+)
+
 
 # %% tags=["solution"]
-dev_results = [figures for counts, figures in systems.values() if counts == DEV]
-candidates = range(1, 18)
-n_possible = []
-for n in candidates:
+def count_possible(n):
     possible = outcomes(n, 35 - n)
     gaps = [np.abs(possible[list(f)].values - list(f.values())).max(axis=1) for f in dev_results]
-    n_possible.append(sum(gap.min().round(9) <= 0.005 for gap in gaps))
+    return sum(gap.min().round(9) <= 0.005 for gap in gaps)
 
-fig, ax = plt.subplots(figsize=(7, 2.4))
-ax.bar(candidates, n_possible)
-ax.set(xticks=candidates, xlabel="Depressed speakers among the 35")
-ax.set_ylabel(f"Results, of {len(dev_results)}")
+
+allowed = pd.Series({n: count_possible(n) for n in range(1, 18)})
+assert allowed.idxmax() == 7
+print(allowed[7], allowed[12])
+
+fig, ax = plt.subplots(figsize=(report.WIDTH, 2.4))
+sns.barplot(allowed, ax=ax)
+ax.set(xlabel="Depressed speakers among the 35", ylabel=f"Results, of {len(dev_results)}")
 report.figure(
     fig,
     "dev-class-count",
     caption="How many of the 2016 paper's dev results each class count allows.",
     alt="A bar chart that peaks at seven depressed speakers, well above its neighbours.",
+    source="published scores of the 2016 paper",
 )
 
 # %% [markdown] tags=["solution"]
