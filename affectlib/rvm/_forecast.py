@@ -17,6 +17,7 @@ _FLOOR = 1e-4  # share of a column below which single precision says nothing of 
 _MOST_KNOWN = 512  # rows that later guesses build on
 _HORIZON = 48  # steps; by then the guessed path has left the true one
 _CLOSE = 0.95  # a runner-up with this share of the best promise is fetched too
+_DIVERGED = 1e12  # a quality this large is all error, and its square would soon overflow
 _PIECE = 512  # rows of the sample
 
 
@@ -119,6 +120,8 @@ class Forecast:
             limit = np.sqrt(left)
             known[count] = along = np.minimum(np.maximum(along / limit[column], -limit), limit)
             quality -= quality[column] / limit[column] * along
+            if abs(quality).max() > _DIVERGED:
+                return
             left = np.maximum(left - along * along, _FLOOR)
             is_open[column] = 0
             promise = is_open * quality * quality / left

@@ -52,3 +52,15 @@ def test_copies_spikes_and_offsets_do_not_upset_the_guessing(fit_intercept):
     X = np.hstack([smooth + 1e-3 * rng.normal(size=smooth.shape), *[spikes] * 3, smooth + 1e4])
     y = smooth[:, 0] + spikes @ rng.normal(0, 5, 100) + 0.1 * rng.normal(size=len(X))
     assert RVMRegressor(120, fit_intercept=fit_intercept).fit(X, y).score(X, y) > 0.95
+
+
+@pytest.mark.filterwarnings("error")
+def test_guesses_that_diverge_stop_before_they_overflow(tall, monkeypatch):
+    expected, rng = RVMRegressor(60).fit(*tall), np.random.default_rng(0)
+    step = iter(10.0 ** rng.uniform(-4, 0, (100_000, 1)))
+
+    def inconsistent(self, column):
+        return rng.choice([-1, 1], 600).astype(np.float32) * np.float32(next(step)[0])
+
+    monkeypatch.setattr(Forecast, "row", inconsistent)
+    assert_allclose(RVMRegressor(60).fit(*tall).coef_, expected.coef_, rtol=1e-7)
