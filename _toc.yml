@@ -60,6 +60,7 @@ parts:
       - file: book/manual/data
       - file: book/manual/open-data
       - file: book/manual/own-corpus
+      - file: book/manual/predict
       - file: book/manual/daic-woz
       - file: book/manual/own-interviews
       - file: book/manual/audio

@@ -51,6 +51,7 @@ from affectlib.emotion import (
 from affectlib.emotion.recommended import context_of
 from affectlib.evaluation import merge, score, split
 from affectlib.metrics import ccc
+from affectlib.prediction import band_margin
 
 run = report.start(**options)
 corpora = {c.source.name: c for c in (load_vgmidi(), load_tension(), load_ceap(), load_forrest())}
@@ -266,6 +267,38 @@ for output in captured.outputs:
         display({f"{prefix}text/html": html}, metadata={"scrapbook": scrapbook}, raw=True)
 
 # %% [markdown]
+# ## How often the band is right
+#
+# [`affectlib predict`](../book/manual/predict.md) puts a band around this system's predictions. It
+# reaches as far as 95% of the held-out errors. To test that, each fold here gets its band from the
+# held-out errors of its training recordings, and we count the frames that fall inside. To save
+# fitting again, those errors are the other folds', where the command uses folds of its own.
+
+# %%
+bands = report.Table("The 95% band on held-out recordings", source, digits=2)
+for name, dimension in ours.index:
+    predicted, inside, margins = predictions[name, "All three"][dimension], [], []
+    for train, held_out in split(corpora[name], 3):
+        margins.append(band_margin(predicted, train, dimension))
+        inside += [abs(r.rating(dimension) - predicted[r.id]) <= margins[-1] for r in held_out]
+    spread = np.concatenate([r.rating(dimension) for r in corpora[name]]).std()
+    bands[f"{name}, {dimension}"] = {
+        "Frames inside": np.concatenate(inside).mean(),
+        "In the worst recording": min(map(np.mean, inside)),
+        "Reach, in SDs of the ratings": np.mean(margins) / spread,
+    }
+bands
+
+# %% tags=["remove-cell"]
+coverage = [bands[row, "Frames inside"] for row in bands.rows]
+report.glue("least-covered", min(coverage), ".0%")
+report.glue("most-covered", max(coverage), ".0%")
+
+# %% [markdown]
+# The band holds {glue:text}`least-covered` to {glue:text}`most-covered` of the frames. That is an
+# average over recordings. Errors last, so one recording can lie outside for much of its length. A
+# reach of two standard deviations or more says no more than the ratings' own spread does.
+#
 # ## Take-aways
 #
 # - Over the seven tasks, the recommended system averages {glue:text}`mean`, and the better of the

@@ -186,9 +186,9 @@ report.glue("baseline-gap", gap, ".3f")
 #   reports this system as below the baseline.
 # - **A row from the other {term}`partition`.** The {term}`baseline` of Table 11 fits no result on
 #   test, but on dev {glue:text}`baseline-hits` hits and {glue:text}`baseline-alarms` false alarms
-#   give all six of its figures to within {glue:text}`baseline-gap`. It is probably a dev result. The
-#   row is quoted from the organisers {cite:p}`valstar2016`, so the slip need not be the authors'.
-#   Our Table 11 quotes it as printed.
+#   give all six of its figures to within {glue:text}`baseline-gap`. It is probably a dev result.
+#   The row is quoted from the organisers {cite:p}`valstar2016`, so the slip need not be the
+#   authors'. Our Table 11 quotes it as printed.
 # - **Two pairs that cannot occur**: {term}`token words <Token word>` with {term}`MFCC` in Table 1,
 #   and raw {term}`CLM`-2D in Table 3. Each is one wrong digit or so from a possible pair, and we
 #   cannot tell which figure is at fault. The second exercise asks whether a missing interview would

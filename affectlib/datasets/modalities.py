@@ -1,9 +1,11 @@
-"""Which of a paper's feature sets a chapter can use on the copy at hand."""
+"""Which feature sets and dimensions can be used on the recordings at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from affectlib.corpus import Corpus
+import numpy as np
+
+from affectlib.corpus import Corpus, Recording
 
 
 def usable_modalities(corpus: Corpus, wanted: Sequence[str]) -> tuple[Corpus, list[str]]:
@@ -34,3 +36,35 @@ def usable_modalities(corpus: Corpus, wanted: Sequence[str]) -> tuple[Corpus, li
     source = corpus.source
     source = replace(source, release=f"incomplete {source.release}", notes=(*source.notes, note))
     return Corpus(corpus, source), usable
+
+
+def with_modalities(corpus: Corpus, names: Collection[str]) -> Corpus:
+    """Return the corpus without its other modalities. A recording needs ratings or one of these."""
+
+    def kept(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return {name: values for name, values in arrays.items() if name in names}
+
+    def trimmed(r: Recording) -> Recording:
+        special = {name: kept(arrays) for name, arrays in r.dimension_features.items()}
+        return replace(r, features=kept(r.features), dimension_features=special)
+
+    return corpus.map(trimmed)
+
+
+def by_dimensions(corpus: Corpus, dimensions: Sequence[str]) -> list[Corpus]:
+    """Return a corpus for each group of the dimensions that the same recordings are rated on.
+
+    Test recordings are in every group, whatever ratings they have.
+    """
+    groups: dict[tuple[Recording, ...], list[str]] = {}
+    for name in dimensions:
+        having = tuple(r for r in corpus if name in r.ratings or r.partition == "test")
+        groups.setdefault(having, []).append(name)
+
+    def rated_on(names: list[str], r: Recording) -> Recording:
+        return replace(r, ratings={name: r.ratings[name] for name in names if name in r.ratings})
+
+    return [
+        Corpus((rated_on(names, r) for r in having), corpus.source)
+        for having, names in groups.items()
+    ]

@@ -1,6 +1,6 @@
 """Decide what ``affectlib predict`` learns from, and what it labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,14 +8,14 @@ import numpy as np
 
 from affectlib.cache import file_checksum
 from affectlib.corpus import Corpus, Recording
-from affectlib.datasets.listings import name_key
+from affectlib.datasets.listings import SOUNDS, name_key
+from affectlib.datasets.modalities import by_dimensions, with_modalities
 from affectlib.errors import DataError, MissingInputError
 from affectlib.features import AudioFile, check_audio, features_from_audio
 from affectlib.features.waveform import SPEECH_RATE
 
 FEWEST_SPEAKERS = 3  # one to hold out, and two for the folds that choose the delay
 _MOST_OUTSIDE = 0.1  # for new speakers from the same studio, the share is nearer 0.01
-_SOUNDS = (".wav", ".flac", ".ogg", ".mp3", ".aiff", ".aif")
 
 
 def audio_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
@@ -23,7 +23,7 @@ def audio_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
     by_id: dict[str, Path] = {}
     for path in paths:
         inside = sorted(path.glob("[!.]*")) if path.is_dir() else []
-        for file in [file for file in inside if file.suffix.lower() in _SOUNDS] or [path]:
+        for file in [file for file in inside if file.suffix.lower() in SOUNDS] or [path]:
             if not (first := by_id.setdefault(name_key(file.stem), file)).samefile(file):
                 raise DataError(f"{first} and {file} would both give {file.stem}.csv: rename one")
     usable, faults = [], []
@@ -86,17 +86,7 @@ def for_unrated(corpus: Corpus) -> tuple[Corpus, Corpus, list[str]]:
         for name in corpus.modalities
         if name not in shared
     ]
-
-    def kept(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-        return {name: values for name, values in arrays.items() if name in shared}
-
-    corpus = corpus.map(
-        lambda r: replace(
-            r,
-            features=kept(r.features),
-            dimension_features={d: kept(arrays) for d, arrays in r.dimension_features.items()},
-        )
-    )
+    corpus = with_modalities(corpus, shared)
     rated, unrated = corpus.where(lambda r: bool(r.ratings)), corpus.where(lambda r: not r.ratings)
     speakers = {r.speaker for r in rated}
     if seen := [r.id for r in unrated if r.speaker in speakers]:
@@ -112,23 +102,19 @@ def training_sets(rated: Corpus, notes: list[str]) -> list[Corpus]:
 
     A dimension that cannot be learned is left out, and ``notes`` gains the reason.
     """
-    groups: dict[tuple[Recording, ...], list[str]] = {}
-    reasons = []
+    learnable, reasons = [], []
     for name in rated.dimensions:
-        having = tuple(r for r in rated if name in r.ratings)
+        having = [r for r in rated if name in r.ratings]
         if (n := len({r.speaker for r in having})) < FEWEST_SPEAKERS:
             reasons.append(f"{name} needs {FEWEST_SPEAKERS} rated speakers or more, and has {n}")
         elif not np.ptp(np.concatenate([r.ratings[name] for r in having])):
             reasons.append(f"{name} has ratings that never change")
         else:
-            groups.setdefault(having, []).append(name)
-    if not groups:
+            learnable.append(name)
+    if not learnable:
         raise DataError(f"nothing can be predicted: {'; '.join(reasons)}")
     notes += [f"Not predicted: {reason}." for reason in reasons]
-    return [
-        Corpus((replace(r, ratings={d: r.ratings[d] for d in names}) for r in having), rated.source)
-        for having, names in groups.items()
-    ]
+    return by_dimensions(rated.map(lambda r: replace(r, partition="train")), learnable)
 
 
 def unfamiliar(rated: Corpus, new: Corpus) -> list[str]:

@@ -71,8 +71,8 @@ def _teaching_chapters(url: str, article: Tag, titles: dict[str, str]) -> Iterat
         term = _text(definition.find_previous_sibling("dt"))
         for link in definition.select("a[href*='../notebooks/']"):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(url), str(link["href"])))
-            title = titles[target.partition("#")[0]]
-            yield Passage(target, title, title, f"{term}: {_text(definition)}", name=term)
+            if title := titles.get(target.partition("#")[0]):  # a preview lacks most chapters
+                yield Passage(target, title, title, f"{term}: {_text(definition)}", name=term)
 
 
 def _cut(url: str, article: Tag, page: str) -> list[Passage]:

@@ -1,4 +1,4 @@
-"""Whole builds: the book, and a licence holder's tables on full-size simulated copies."""
+"""Whole commands: the book, a licence holder's tables on simulated copies, and labelling."""
 
 import math
 import os
@@ -11,10 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
+import soundfile
 
 from affectlib.datasets import write_simulated
 from affectlib.datasets.daic import write_daic
 from tests.benchmarks.harness import Comparison, Result, Section
+from tests.prediction.speakers import speak, write_rated_speech
 
 RELEASE, ROOT = "9c8a7c5", Path(__file__).parents[2]
 SHARE = 0.1  # of the interviews
@@ -78,6 +80,15 @@ def depression(options):
         yield beside_release(f"{SHARE:.0%} of the interviews", folder, arguments)
 
 
+def labelling(options):
+    for hours in (1, 10):
+        with TemporaryDirectory() as name:
+            corpus = write_rated_speech(Path(name, "corpus"), 12 * hours, 300, frame_rate=25)
+            soundfile.write(new := Path(name, "new.wav"), speak(999, 300)[0], 16_000)
+            result = cold_command("affectlib", sys.executable, ["predict", corpus, new])
+            yield Comparison(f"{hours} h of rated speech", [result])
+
+
 SECTIONS = {
     "book": Section(
         "The whole book",
@@ -100,6 +111,15 @@ SECTIONS = {
         "The same for chapters 11 to 13. Release 0.2.0 reads one landmark window in three.",
         "",
         depression,
+        sizes=("papers",),
+        slow=True,
+    ),
+    "labelling": Section(
+        "Labelling",
+        "`affectlib predict` for one new recording, once, with an empty cache and eGeMAPS. Each "
+        "speaker has five minutes of synthetic speech, rated at 25 Hz on two dimensions.",
+        "",
+        labelling,
         sizes=("papers",),
         slow=True,
     ),

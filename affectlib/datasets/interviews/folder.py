@@ -48,7 +48,8 @@ def folder_inventory(root: Path, files: list[Path]) -> Inventory | None:
     if not (toml := beside.get(SETTINGS)):
         raise DataError(f"{home}: it needs a {SETTINGS} that describes the scores. {_EXAMPLE}")
     settings = _settings(toml)
-    scale = Scale(settings["scale"], *settings["range"], settings["cutoff"])
+    low, high = settings["range"]
+    scale = Scale(settings["scale"], low, high, settings["cutoff"])
     rows = listings.read_listing(listing, ["partition", "score"])
     entries = _listed(rows, listing, scale)
     notes = listings.unread_columns(listing, rows[0], _COLUMNS)
