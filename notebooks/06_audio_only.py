@@ -86,7 +86,7 @@ with report.attempt():
         caption="Features of a synthetic vowel. Dotted lines are the planted pitch and formants",
         alt="Measured pitch and formants follow the planted lines. Band centroids follow the "
         "formants loosely. Both noise measures drop at one second, when the voice turns breathy.",
-        source="a synthetic vowel",
+        source="a simulated toy",
     )
 
 # %% [markdown]
@@ -146,7 +146,7 @@ report.figure(
     caption="The energy of the highest band as the vowel turns breathy, and its five differences",
     alt="The energy steps up at one second. Below, each difference has one peak, and each peak "
     "comes 30 ms before that of the previous difference.",
-    source="a synthetic vowel",
+    source="a simulated toy",
 )
 
 # %% [markdown]

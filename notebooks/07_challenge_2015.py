@@ -288,7 +288,7 @@ report.figure(
     "paper",
     alt="Lines from dev to test. Entry 3 leads on dev in both dimensions and entry 4 leads on "
     "test. For arousal the five are spread widely on dev and close together on test.",
-    source="the 2015 paper's tables",
+    source="published scores of the 2015 paper",
 )
 
 # %% [markdown]

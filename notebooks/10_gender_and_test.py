@@ -329,7 +329,7 @@ report.figure(
     "system on dev (Tables 8 and 9). For arousal the first two lines nearly coincide.",
     alt="Lines from dev to test fall for all three entries in both dimensions. On test they lie "
     "above the challenge baseline for arousal and below it for valence.",
-    source="the 2016 paper's tables",
+    source="published scores of the 2016 paper",
 )
 
 # %% [markdown]

@@ -323,7 +323,7 @@ report.check(
 window_test(simulate_recola(seed=run.seed, arousal_lag=0.8, valence_lag=0.8))
 
 # %% [markdown] tags=["solution"]
-# Expect a difference near zero. Emotion changes little in 0.8 s, so the first stage learns nearly
+# Expect it to matter far less. Emotion changes little in 0.8 s, so the first stage learns nearly
 # the right features from the misaligned ratings, and the window does the rest. In the simulated
 # book, only the raters' lag separates this table from the chapter's.
 

@@ -445,7 +445,7 @@ def count_possible(n):
 
 allowed = pd.Series({n: count_possible(n) for n in range(1, 18)})
 assert allowed.idxmax() == 7
-print(allowed[7], allowed[12])
+print(f"Possible with 7 depressed: {allowed[7]} results. With 12: {allowed[12]}.")
 
 fig, ax = plt.subplots(figsize=(report.WIDTH, 2.4))
 sns.barplot(allowed, ax=ax)

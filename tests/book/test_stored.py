@@ -60,7 +60,8 @@ def check_shareable(chapter):
     assert not MACHINE_PATH.search(text), "holds a path"
     for data in re.findall(r"\bData: ([^.<\n]*)", text):
         assert data.startswith(NOBODYS_DATA) or "open data" in data, f"made from {data}"
-        assert "open data" not in data or chapter.uses_open_data, 'lacks the tag "open-data"'
+        may_be_open = chapter.uses_open_data or chapter.is_ledger
+        assert "open data" not in data or may_be_open, 'lacks the tag "open-data"'
     kinds = {record["source"]["kind"] for record in records.read([chapter.stored], "evidence")}
     assert kinds <= {"simulated", "open"}
 

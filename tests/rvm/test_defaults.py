@@ -85,7 +85,7 @@ def test_outlying_rows_defeat_only_the_textbook_rules(family):
     ridge, cut = Ridge(0.01).fit(X, y).score(X_new, y_new), np.median(y)
     assert RVMRegressor(rules="textbook").fit(X, y).score(X_new, y_new) < 0.05
     assert StaircaseRegressor(5).fit(X, y).score(X_new, y_new) > ridge - 0.08
-    peer = LogisticRegression(C=100, solver="newton-cholesky").fit(X, y > cut)
+    peer = LogisticRegression(alpha=0.01, solver="newton-cholesky").fit(X, y > cut)
     accuracy = RVMClassifier().fit(X, y > cut).score(X_new, y_new > cut)
     assert accuracy > peer.score(X_new, y_new > cut) - 0.04
 
