@@ -132,7 +132,8 @@ class _KeyPickler(pickle.Pickler):
 
 @functools.cache
 def _library_digest() -> str:
-    sources = map(file_checksum, sorted(Path(__file__).parent.rglob("*.py")))
+    files = Path(__file__).parent.rglob("*")
+    sources = map(file_checksum, sorted(file for file in files if file.suffix in (".py", ".conf")))
     return joblib.hash([*sources, *map(_version, _DISTRIBUTIONS)])
 
 

@@ -16,6 +16,7 @@ from affectlib.datasets.tables.columns import dimension_of
 from affectlib.datasets.tables.series import Series, read_series
 from affectlib.datasets.tables.stated import Stated, UnstatedError, stated_for
 from affectlib.errors import DataError, some
+from affectlib.features.parallel import n_workers
 
 type _Key = tuple[str, str, str]  # role, modality, dimension
 _AUDIO = ("audio", "", "")
@@ -72,7 +73,8 @@ class Reading:
 
         wanted = [(r, key) for r in self.inventory.recordings for key in r.files if key != _AUDIO]
         # Threads, because the results are memory maps and the parser releases the GIL.
-        results = Parallel(require="sharedmem")(delayed(read)(*pair) for pair in wanted)
+        parallel = Parallel(n_workers(len(wanted)), require="sharedmem")
+        results = parallel(delayed(read)(*pair) for pair in wanted)
         tables: dict[_Key, matching.Tables] = defaultdict(dict)
         for (files, key), result in zip(wanted, results, strict=True):
             if isinstance(result, DataError):

@@ -1,5 +1,6 @@
 """Spread extraction over the cores, and show how far it has come."""
 
+import random
 from collections.abc import Sequence
 from contextlib import nullcontext
 
@@ -24,15 +25,18 @@ def extract_all[R](function: Cached[..., R], calls: Sequence[tuple], label: str)
     found = {number: function.stored(*call) for number, call in enumerate(calls)}
     results = {number: result for number, result in found.items() if result is not None}
     if wanted := [number for number in found if number not in results]:
-        n_workers = _n_workers(len(wanted))
-        parallel = joblib.Parallel(n_workers, prefer="threads", return_as="generator")
-        with threadpool_limits(1) if n_workers > 1 else nullcontext():
+        # Chapters that want the same calls then share them out, and do not wait for each other.
+        random.Random().shuffle(wanted)
+        workers = n_workers(len(wanted))
+        parallel = joblib.Parallel(workers, prefer="threads", return_as="generator")
+        with threadpool_limits(1) if workers > 1 else nullcontext():
             computed = parallel(joblib.delayed(_attempt)(function, calls[n]) for n in wanted)
             results.update(zip(wanted, counted(computed, len(wanted), label), strict=True))
-    for result in results.values():
+    ordered = [results[number] for number in range(len(calls))]
+    for result in ordered:
         if isinstance(result, MissingInputError):
             raise result
-    return [results[number] for number in range(len(calls))]
+    return ordered
 
 
 def _attempt[R](function: Cached[..., R], call: tuple) -> R | MissingInputError:
@@ -42,7 +46,8 @@ def _attempt[R](function: Cached[..., R], call: tuple) -> R | MissingInputError:
         return error  # an everyday outcome: raised here, it would make joblib restart its workers
 
 
-def _n_workers(n_calls: int) -> int:
+def n_workers(n_calls: int) -> int:
+    """Return joblib's configured count, or else one for each core that has memory to work in."""
     backend, n_jobs = get_active_backend()
     if backend.nesting_level:  # inside a worker, whose fellows have the other cores
         return 1

@@ -114,13 +114,16 @@ def _opensmile(feature_set: str, level: str) -> Iterator[Any]:
     folder = Path(lib.__file__).with_name("config")
     options = {"sinkLevel": level, "sampleRate": str(SPEECH_RATE)}
     options |= {option: str(folder / f"shared/{name}.conf.inc") for option, name in _PARTS.items()}
+    config = folder / f"{FeatureSet[feature_set].value}.conf"
+    if feature_set == "IS13":
+        options["descriptors"] = str(config.with_name("IS13_ComParE_core.lld.conf.inc"))
+        config = Path(__file__).with_name("compare.conf")
     words = lib.c_char_p_arr([os.fsencode(word) for pair in options.items() for word in pair])
-    config = os.fsencode(folder / f"{FeatureSet[feature_set].value}.conf")
     smile = lib.OpenSMILE()
     smile._smileobj, smile._callbacks = lib.smileapi.smile_new(), []
     try:
         status = lib.smileapi.smile_initialize(
-            smile._smileobj, config, len(options), words, 2, 0, 0, 0
+            smile._smileobj, os.fsencode(config), len(options), words, 2, 0, 0, 0
         )
         smile._check_smile_result(status)
         yield smile

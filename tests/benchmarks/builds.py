@@ -43,8 +43,10 @@ def cold_command(name, python, arguments):
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.5)
+                uses = [member.memory_full_info() for member in family]
+                peak = max(peak, sum(getattr(use, "pss", use.rss) for use in uses))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(2)
         if process.returncode:
             return Result(name, note="failed")
         return Result(name, time.perf_counter() - start, peak / 1e6 or math.nan)
@@ -68,6 +70,7 @@ def emotion(options):
         for layout in "recola-2015", "recola-2016":
             write_simulated(layout, folder / layout, size="full")
             arguments += ["--emotion-corpus", folder / layout]
+        arguments += ["--genders", folder / layout / "genders.csv"]
         chapters = map(str, range(4, 11))
         yield beside_release("Both RECOLA releases", folder, [*arguments, "--only", *chapters])
 

@@ -15,6 +15,7 @@ from affectlib.datasets.interviews.media import NEEDS, StoredMedia
 from affectlib.datasets.interviews.transcripts import during_interview, participant_turns
 from affectlib.errors import DataError
 from affectlib.features import check_audio, is_silent, sample_rate_notes
+from affectlib.features.parallel import n_workers
 from affectlib.interview import Interview, Interviews, Turn
 
 _MAX_OVERRUN = 2.0  # seconds by which speech may outlast the audio; such a phrase is cut short
@@ -56,7 +57,8 @@ def survey(inventory: Inventory) -> Survey:
     with_transcripts = sum("transcript" in entry.files for entry in entries)
     transcribed = 2 * with_transcripts > sum(not entry.fault for entry in entries if entry.files)
     layout = replace(inventory, entries=[])  # all that a worker needs
-    found = Parallel()(delayed(_read)(entry, layout, transcribed) for entry in entries)
+    parallel = Parallel(n_workers(len(entries)), prefer="threads")
+    found = parallel(delayed(_read)(entry, layout, transcribed) for entry in entries)
     widths, problems = _usual_widths([one for one in found if not one.fatal])
     notes, interviews, causes = list(inventory.source.notes), [], {}
     facts: dict[str, dict[str, Facts]] = {role: {} for role in widths}
