@@ -57,7 +57,10 @@ def cross_predict_each(
         check_unseen(systems, held_out)
         return predict(systems, held_out) if predict else [s.predict(held_out) for s in systems]
 
-    folds = Parallel()(delayed(predict_fold)(*fold) for fold in split(corpus, cv))
+    splits = split(corpus, cv)
+    # A single split stays in this process, so that the workers are free for the loops inside it.
+    parallel = Parallel(1 if len(splits) == 1 else None)
+    folds = parallel(delayed(predict_fold)(*fold) for fold in splits)
     return [merge(parts) for parts in zip(*folds, strict=True)]
 
 

@@ -17,6 +17,7 @@ from affectlib.emotion import (
     StepSearch,
 )
 from affectlib.evaluation import score, split
+from affectlib.features.parallel import n_workers
 from tests.corpora import flat, planted_corpus
 
 CORPUS = planted_corpus()
@@ -85,3 +86,18 @@ def test_worker_processes_give_the_same_predictions():
     with parallel_config(n_jobs=2):
         shared = cross_predict(everything(), CORPUS, 2)
     np.testing.assert_allclose(flat(alone), flat(shared), atol=1e-10)
+
+
+def test_a_single_split_leaves_the_workers_to_feature_extraction():
+    seen = []
+
+    class Extracting:
+        def fit(self, corpus):
+            seen.append(n_workers(10))
+
+        def predict(self, corpus):
+            return {}
+
+    with parallel_config("loky", n_jobs=2):
+        cross_predict(Extracting(), planted_corpus())
+    assert seen == [2]
