@@ -254,7 +254,7 @@ with report.attempt():
     ax.barh(levels, thresholds - low, left=low, color=report.PALETTE[5], label="Low class")
     ax.barh(levels, high - thresholds, left=thresholds, color=report.PALETTE[1], label="High class")
     ax.set(xlabel="Arousal rating", ylabel="Classifier", yticks=levels)
-    fig.legend(loc="outside upper right", ncols=2)
+    fig.legend(loc="outside lower center", ncols=2)
     report.figure(
         fig,
         "staircase-classes",
