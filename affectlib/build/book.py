@@ -218,7 +218,8 @@ class _Build:
                     error.add_note(f"The traceback is in {self.failure_log}")
                 raise
             progress.shares[chapter.name] = 1
-            self.say(f"{chapter.name} took {time.monotonic() - start:.0f} s: {progress}")
+            how_far = "" if chapter.is_ledger else f": {progress}"  # ledgers run after the 100%
+            self.say(f"{chapter.name} took {time.monotonic() - start:.0f} s{how_far}")
 
         with progress.shown():
             for batch, workers, threads, options in plan(reads, self.options):
