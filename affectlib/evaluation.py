@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from affectlib.corpus import Corpus
 from affectlib.errors import check_choice
@@ -13,6 +13,7 @@ from affectlib.intervals import Score
 from affectlib.interview import Interviews
 from affectlib.metrics import ccc_score, classification_scores, regression_scores
 from affectlib.system import Predictions, check_unseen, fit_clone
+from affectlib.workers import parallel_for
 
 __all__ = ["cross_predict", "evaluate", "fit_clone", "merge", "score", "split"]
 
@@ -58,9 +59,7 @@ def cross_predict_each(
         return predict(systems, held_out) if predict else [s.predict(held_out) for s in systems]
 
     splits = split(corpus, cv)
-    # A single split stays in this process, so that the workers are free for the loops inside it.
-    parallel = Parallel(1 if len(splits) == 1 else None)
-    folds = parallel(delayed(predict_fold)(*fold) for fold in splits)
+    folds = parallel_for(len(splits))(delayed(predict_fold)(*fold) for fold in splits)
     return [merge(parts) for parts in zip(*folds, strict=True)]
 
 

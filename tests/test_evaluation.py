@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -101,3 +102,15 @@ def test_a_single_split_leaves_the_workers_to_feature_extraction():
     with parallel_config("loky", n_jobs=2):
         cross_predict(Extracting(), planted_corpus())
     assert seen == [2]
+
+
+def test_a_lone_fit_is_not_sent_to_a_worker():
+    class Located(Ridge):
+        def fit(self, X, y):
+            self.process_ = os.getpid()
+            return super().fit(X, y)
+
+    stage = FirstStage({"only": FeatureFusion(Located(), scale=False)})
+    with parallel_config("loky", n_jobs=2):
+        [(_, fit)] = stage.fitted_on(CORPUS)
+    assert {model.process_ for model in fit.system.models_.values()} == {os.getpid()}

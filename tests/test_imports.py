@@ -16,7 +16,7 @@ LAYERS = [
     "folds system",
     "interview metrics",
     "corpus intervals settings",
-    "cache errors progress resources",
+    "cache errors progress resources workers",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}
 

@@ -4,13 +4,14 @@ import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from joblib import Parallel, delayed
+from joblib import delayed
 from sklearn.base import BaseEstimator, clone
 
 from affectlib.corpus import Corpus
 from affectlib.emotion.feature_fusion import FeatureFusion
 from affectlib.errors import as_names, check_names
 from affectlib.system import Predictions, fit_clone
+from affectlib.workers import parallel_for
 
 
 class FirstStage:
@@ -43,7 +44,7 @@ class FirstStage:
     def fitted_on(self, corpus: Corpus) -> list[tuple[str, Any]]:
         """Return each system's name and its fit to ``corpus``."""
         new = [member for _, member in self._members if corpus not in member.fits]
-        fits = Parallel()(delayed(_Fit)(member.system, corpus) for member in new)
+        fits = parallel_for(len(new))(delayed(_Fit)(member.system, corpus) for member in new)
         for member, fit in zip(new, fits, strict=True):
             member.fits[corpus] = fit
         return [(name, member.fits[corpus]) for name, member in self._members]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LinearRegression, Ridge
@@ -16,6 +16,7 @@ from affectlib.rvm._design import FrameDesign
 from affectlib.rvm._gram import regress
 from affectlib.rvm._regressor import RVMRegressor, predict_together
 from affectlib.rvm._subsets import worth_sharing
+from affectlib.workers import parallel_for
 
 
 def _reads_columns(estimator: BaseEstimator) -> bool:
@@ -50,7 +51,8 @@ def fit_each(
     subsets = [rows for rows, _ in checked]
     shares = type(regressor) is RVMRegressor and _reads_columns(regressor) and len(checked) > 1
     if not (shares and worth_sharing(len(design), subsets)):
-        return Parallel()(delayed(_fit)(regressor, design.take(rows), y) for rows, y in checked)
+        parallel = parallel_for(len(checked))
+        return parallel(delayed(_fit)(regressor, design.take(rows), y) for rows, y in checked)
     models = [clone(regressor) for _ in checked]
     numeric = [
         (rows, model._check_training(design.take(rows), y, numeric=True)[1])
