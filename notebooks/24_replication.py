@@ -49,6 +49,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 
 from affectlib import Corpus, RVMRegressor, StaircaseRegressor, datasets, delay_sweep, report
+from affectlib.datasets.modalities import with_modalities
 from affectlib.emotion import (
     BestOf,
     Calibrated,
@@ -78,19 +79,13 @@ def complete(corpus):
     rated = corpus.where(lambda r: r.ratings and r.partition != "test", "ratings")
     shared = set.intersection(*({*r.modalities, *r.ratings} for r in rated))
 
-    def keep(arrays):
-        return {name: values for name, values in arrays.items() if name in shared}
-
     def trim(r):
-        special = {name: keep(arrays) for name, arrays in r.dimension_features.items()}
-        return replace(
-            r, features=keep(r.features), ratings=keep(r.ratings), dimension_features=special
-        )
+        return replace(r, ratings={name: y for name, y in r.ratings.items() if name in shared})
 
     source = corpus.source
     if source.kind == "licensed":  # to tell these results from those of chapters 4 to 10
         source = replace(source, name=f"{source.name} {source.release}")
-    return Corpus(map(trim, rated), source)
+    return Corpus(map(trim, with_modalities(rated, shared)), source)
 
 
 yours = [complete(datasets.load_corpus(folder, run.genders)) for folder in run.emotion_folders]
