@@ -72,7 +72,9 @@ def emotion(options):
             arguments += ["--emotion-corpus", folder / layout]
         arguments += ["--genders", folder / layout / "genders.csv"]
         chapters = map(str, range(4, 11))
-        yield beside_release("Both RECOLA releases", folder, [*arguments, "--only", *chapters])
+        yield beside_release(
+            "Both simulated RECOLA releases", folder, [*arguments, "--only", *chapters]
+        )
 
 
 def depression(options):
@@ -80,7 +82,7 @@ def depression(options):
         folder = Path(name)
         write_daic(folder / "daic", "full", fraction=SHARE)
         arguments = ["--depression-corpus", folder / "daic", "--only", "11", "12", "13"]
-        yield beside_release(f"{SHARE:.0%} of the interviews", folder, arguments)
+        yield beside_release(f"{SHARE:.0%} of simulated DAIC-WOZ", folder, arguments)
 
 
 def labelling(options):
@@ -103,7 +105,7 @@ SECTIONS = {
     ),
     "emotion-tables": Section(
         "Emotion tables",
-        "`affectlib build` for chapters 4 to 10, once, with an empty cache and default options.",
+        "`affectlib build` for chapters 4 to 10 at full size, once, cold, with default options.",
         "",
         emotion,
         sizes=("papers",),
